@@ -1,0 +1,85 @@
+"""Exact linear algebra on dense integer matrices, through flint."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from flint import fmpz_mat, nmod_mat
+
+from exactpoly.exact.integers import Integers, integers
+
+Matrix = Integers | Sequence[Sequence[int]]  # only an array can have columns without having rows
+
+_PRIME = 2**31 - 1
+
+
+def rank(matrix: Matrix) -> int:
+    exact = _flint(matrix)
+    modular = int(nmod_mat(exact, _PRIME).rank())  # never more than the true rank
+    return modular if modular == min(exact.nrows(), exact.ncols()) else int(exact.rank())
+
+
+def nullspace(matrix: Matrix) -> Integers:
+    """A basis of the x with ``matrix @ x == 0``, as rows of coprime integers.
+
+    >>> nullspace([[1, 2, 3], [0, 2, 2]]).tolist()
+    [[-1, -1, 1]]
+    """
+    exact = _flint(matrix)
+    rows, pivots, scale = _echelon(exact)
+    free = sorted(set(range(exact.ncols())) - set(pivots))
+    basis = np.zeros((len(free), exact.ncols()), dtype=object)
+    for solution, column in zip(basis, free, strict=True):
+        solution[column] = scale
+        solution[pivots] = [-row[column] for row in rows]
+        solution //= abs(np.gcd.reduce(solution)) * (1 if scale > 0 else -1)
+    return integers(basis)
+
+
+def independent_rows(matrix: Matrix) -> list[int]:
+    """The indices of the rows that are independent of those before them.
+
+    >>> independent_rows([[1, 2], [2, 4], [0, 1], [5, 5]])
+    [0, 2]
+    """
+    return _echelon(_flint(matrix).transpose())[1]
+
+
+def null_vector(matrix: Matrix) -> list[int] | None:
+    """One nonzero x with ``matrix @ x == 0``, if any. Far quicker than a whole basis."""
+    array = np.array(matrix, dtype=object)
+    exact = _flint(array)
+    columns = _modular_pivots(exact)
+    if len(columns) == exact.ncols():
+        return None
+    rows = _modular_pivots(exact.transpose())
+    free = min(set(range(exact.ncols())) - set(columns))
+    square = _flint(array[np.ix_(rows, columns)])
+    tops, bottom = square.solve(_flint(array[rows, free : free + 1])).numer_denom()
+    found = np.zeros(exact.ncols(), dtype=object)
+    found[columns], found[free] = [-int(top) for top in tops.entries()], int(bottom)
+    if (exact * _flint(found[:, None])).is_zero():
+        return list(found)
+    return next(iter(nullspace(array).tolist()), None)  # the prime hid some of the rank
+
+
+def _flint(matrix: Matrix) -> fmpz_mat:
+    if isinstance(matrix, np.ndarray):
+        return fmpz_mat(*matrix.shape, matrix.ravel().tolist())
+    return fmpz_mat([list(map(int, row)) for row in matrix]) if matrix else fmpz_mat(0, 0)
+
+
+def _echelon(matrix: fmpz_mat) -> tuple[list[list[int]], list[int], int]:
+    """The nonzero rows of the reduced echelon form, their pivot columns, and their common pivot."""
+    reduced, scale, count = matrix.rref()
+    rows = [list(map(int, row)) for row in reduced.tolist()[:count]]
+    pivots = [next(column for column, entry in enumerate(row) if entry) for row in rows]
+    return rows, pivots, int(scale) if count else 1
+
+
+def _modular_pivots(matrix: fmpz_mat) -> list[int]:
+    reduced, count = nmod_mat(matrix, _PRIME).rref()
+    pivots: list[int] = []
+    for column in range(matrix.ncols()):
+        if len(pivots) < count and int(reduced[len(pivots), column]):
+            pivots.append(column)
+    return pivots
