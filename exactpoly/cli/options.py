@@ -1,0 +1,80 @@
+"""The options that commands share, and where a result goes."""
+
+import sys
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from exactpoly.errors import InputError
+from exactpoly.files import write_text
+from exactpoly.results import Result
+
+
+class OutputFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+    CSV = "csv"
+
+
+Format = Annotated[
+    OutputFormat | None,
+    Option(case_sensitive=False, help="Default: by the ending of --output, otherwise text."),
+]
+Output = Annotated[Path | None, Option(metavar="FILE", help="Write the result to this file.")]
+CertificateFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Write a certificate for `exactpoly check`.")
+]
+TimeLimit = Annotated[
+    float | None, Option(metavar="SECONDS", help="Stop then, and report what is proved so far.")
+]
+InputFormat = Annotated[
+    str | None, Option(metavar="NAME", help="The format of the input, where it is ambiguous.")
+]
+
+_BY_ENDING = {".json": "json", ".md": "markdown", ".tex": "latex", ".csv": "csv"}
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Made before computing, so that a bad path costs neither time nor an input file."""
+
+    format: str | None
+    output: Path | None
+    certificate: Path | None
+    inputs: tuple[str | Path | None, ...]
+
+    def __post_init__(self) -> None:
+        protect((self.output, self.certificate), self.inputs)
+
+    def emit(self, result: Result) -> None:
+        ending = self.output.suffix.lower() if self.output else ""
+        chunks = result.chunks(self.format or _BY_ENDING.get(ending, "text"))
+        if self.certificate:  # first, so that a closed pipe cannot lose it
+            if certificate := result.certificate():
+                certificate.save(self.certificate)
+            else:
+                notice = f"{self.certificate} was not written: this result has no certificate"
+                print(notice, file=sys.stderr)
+        if self.output:
+            write_text(self.output, chunks)
+        else:
+            sys.stdout.writelines(chunks)
+            sys.stdout.flush()
+
+
+def protect(targets: tuple[Path | None, ...], inputs: tuple[str | Path | None, ...]) -> None:
+    """Refuse output paths that cannot be written, or would overwrite an input or each other."""
+    taken = {Path(name).resolve() for name in inputs if name}
+    for target in filter(None, targets):
+        if target.is_dir():
+            raise InputError(f"{target} is a folder; name a file")
+        if not target.parent.is_dir():
+            raise InputError(f"{target}: the folder {target.parent} does not exist")
+        if target.resolve() in taken:
+            raise InputError(f"{target} is already in use by this command; choose another name")
+        taken.add(target.resolve())

@@ -1,0 +1,52 @@
+"""Integer arrays that never overflow: int64 while values fit, Python integers beyond."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[Any]  # dtype int64 or object
+Indices = NDArray[np.int64]
+
+_ROOM = 2**62  # the sum of two values below this still fits
+
+
+def integers(values: Iterable[int] | Integers) -> Integers:
+    """The values in the narrowest of the two representations."""
+    array = values if isinstance(values, np.ndarray) else np.array(list(values), dtype=object)
+    return holding(array, magnitude(array))
+
+
+def magnitude(array: Integers) -> int:
+    return max(int(array.max()), -int(array.min())) if array.size else 0
+
+
+def holding(array: Integers, bound: int) -> Integers:
+    """The array in a type that can hold intermediate results as large as `bound`."""
+    return array.astype(np.int64 if bound < _ROOM else object, copy=False)
+
+
+def times(array: Integers, factor: int | Integers) -> Integers:
+    size = magnitude(factor) if isinstance(factor, np.ndarray) else abs(factor)
+    return holding(array, max(magnitude(array), 1) * max(size, 1)) * factor
+
+
+def plus(left: Integers, right: Integers) -> Integers:
+    total: Integers = holding(left, magnitude(left) + magnitude(right)) + right
+    return total
+
+
+def dot(left: Integers, right: Integers) -> int:
+    bound = max(magnitude(left), 1) * max(magnitude(right), 1) * len(left)
+    return int(holding(left, bound) @ holding(right, bound))
+
+
+def segment_sums(values: Integers, starts: Indices) -> Integers:
+    """The sum of ``values[starts[k]:starts[k + 1]]`` for each k; segments may be empty."""
+    lengths = np.diff(starts)
+    values = holding(values, magnitude(values) * max(magnitude(lengths), 1))
+    sums = np.zeros(len(lengths), dtype=values.dtype)
+    if len(values):
+        sums[lengths > 0] = np.add.reduceat(values, starts[:-1][lengths > 0])
+    return sums

@@ -1,0 +1,164 @@
+"""Rational vectors, stored as integers over one denominator."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, TypeVar, overload
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import ArrayLike
+
+from exactpoly.errors import InputError
+from exactpoly.exact.integers import (
+    Indices,
+    Integers,
+    dot,
+    holding,
+    integers,
+    magnitude,
+    plus,
+    times,
+)
+from exactpoly.exact.rationals import RationalLike, rational
+
+T = TypeVar("T")
+VectorLike = Iterable[RationalLike] | Integers
+
+
+class Vector(Sequence[Fraction]):
+    """An immutable sequence of Fractions, equal to any list or tuple of the same numbers.
+
+    >>> vector(["2/3", 1]) == (Fraction(2, 3), 1)
+    True
+    """
+
+    __slots__ = ("denominator", "numerators")
+
+    def __init__(self, numerators: Integers, denominator: int = 1) -> None:
+        common = abs(denominator)
+        if common > 1:
+            common = math.gcd(common, int(np.gcd.reduce(numerators, initial=0)))
+        if denominator < 0:
+            common = -common
+        if common != 1:
+            numerators = holding(numerators, max(magnitude(numerators), abs(common))) // common
+        self.numerators: Integers = integers(numerators).copy()
+        self.numerators.flags.writeable = False
+        self.denominator: int = denominator // common
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    @overload
+    def __getitem__(self, index: int) -> Fraction: ...
+    @overload
+    def __getitem__(self, index: slice | Indices) -> "Vector": ...
+    def __getitem__(self, index: int | slice | Indices) -> "Fraction | Vector":
+        picked = self.numerators[index]
+        if isinstance(picked, np.ndarray):
+            return Vector(picked, self.denominator)
+        return Fraction(int(picked), self.denominator)
+
+    def __iter__(self) -> Iterator[Fraction]:
+        return iter(self._map(Fraction))
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Vector):
+            same = self.denominator == other.denominator
+            return same and np.array_equal(self.numerators, other.numerators)
+        return list(self) == list(other) if isinstance(other, list | tuple) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __str__(self) -> str:
+        return f"({', '.join(self.texts())})"
+
+    def __repr__(self) -> str:
+        return f"Vector{self}"
+
+    def __neg__(self) -> "Vector":
+        return Vector(-self.numerators, self.denominator)
+
+    def __add__(self, other: "Vector") -> "Vector":
+        common = math.lcm(self.denominator, other.denominator)
+        return Vector(plus(self.over(common), other.over(common)), common)
+
+    def __sub__(self, other: "Vector") -> "Vector":
+        return self + -other
+
+    def __mul__(self, factor: Fraction | int) -> "Vector":
+        scaled = times(self.numerators, factor.numerator)
+        return Vector(scaled, self.denominator * factor.denominator)
+
+    __rmul__ = __mul__
+
+    def __matmul__(self, other: "Vector") -> Fraction:
+        total = dot(self.numerators, other.numerators)
+        return Fraction(total, self.denominator * other.denominator)
+
+    @property
+    def integral(self) -> bool:
+        return self.denominator == 1
+
+    def over(self, denominator: int) -> Integers:
+        """The numerators over a multiple of the vector's own denominator."""
+        return times(self.numerators, denominator // self.denominator)
+
+    def primitive(self) -> "Vector":
+        """The positive multiple whose entries are coprime integers."""
+        return Vector(self.numerators, abs(int(np.gcd.reduce(self.numerators, initial=0))) or 1)
+
+    def texts(self) -> list[str]:
+        return self._map(lambda top, bottom: str(fmpq(top, bottom)))
+
+    def _map(self, build: Callable[[int, int], T]) -> list[T]:
+        """Vertices repeat a few values many times, so build each value once."""
+        tops = self.numerators.tolist()
+        built = {top: build(top, self.denominator) for top in set(tops)}
+        return [built[top] for top in tops]
+
+
+def vector(values: VectorLike) -> Vector:
+    """A Vector from integers, Fractions, Decimals, strings, or flint or sympy rationals."""
+    if isinstance(values, Vector):
+        return values
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biu":
+        return Vector(integers(values))
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"expected a sequence of numbers, not {values!r}")
+    entries = [value if type(value) is int else rational(value) for value in values]
+    common = math.lcm(*{entry.denominator for entry in entries})
+    return Vector(integers(e.numerator * (common // e.denominator) for e in entries), common)
+
+
+def from_floats(values: ArrayLike, *, digits: int | None = None) -> Any:
+    """Floats as rationals: their exact binary values, or rounded to `digits` decimal places.
+
+    A float gives a Fraction, a row gives a Vector, and a matrix gives a list of Vectors.
+    Infinities stay as they are, in a list.
+
+    >>> from_floats([0.1, 2 / 3], digits=3)
+    Vector(1/10, 667/1000)
+    """
+    array = np.asarray(values, dtype=float)
+    if np.isnan(array).any():
+        raise InputError("NaN is not a number")
+    if array.ndim == 0:
+        return from_floats(array[None], digits=digits)[0]
+    if array.ndim > 1:
+        return [from_floats(row, digits=digits) for row in array]
+    if np.isinf(array).any():
+        finite = from_floats(np.where(np.isinf(array), 0, array), digits=digits)
+        return [x if math.isinf(x) else q for x, q in zip(array.tolist(), finite, strict=True)]
+    if digits is None:
+        return vector(map(Fraction, array.tolist()))
+    if 0 <= digits <= 15 and np.abs(array).max(initial=0) < 2**40 / 10**digits:
+        scaled = array * 10**digits
+        # The product errs by under 2^-13, so away from a half it rounds as the true one does.
+        nearest = np.rint(scaled).astype(np.int64)
+        for index in np.flatnonzero(np.abs(scaled - nearest) > 0.499):
+            nearest[index] = round(Fraction(array[index]) * 10**digits)
+        return Vector(nearest, 10**digits)
+    return vector(round(Fraction(x), digits) for x in array.tolist())

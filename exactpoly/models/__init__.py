@@ -1,0 +1,1 @@
+"""Codes, factor graphs and named families of them."""

@@ -1,0 +1,1 @@
+"""Tables, and their rendering as text, Markdown, CSV, LaTeX, HTML and JSON."""

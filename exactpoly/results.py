@@ -1,0 +1,101 @@
+"""What every result offers: its tables, its JSON fields and its certificate."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from exactpoly.errors import InputError
+from exactpoly.files import PathLike, write_text
+from exactpoly.report import latex, plain
+from exactpoly.report.json import json_chunks
+from exactpoly.report.table import Table
+
+CERTIFICATE_VERSION = 1
+
+Fields = Mapping[str, Any]  # JSON values, Fractions, Vectors, Reals, and iterators of those
+
+_RENDERERS = {
+    "text": plain.text,
+    "markdown": plain.markdown,
+    "csv": plain.comma_separated,
+    "html": plain.hypertext,
+    "latex": latex.latex,
+}
+FORMATS = ("json", *_RENDERERS)
+
+
+class Standing(StrEnum):
+    """What stands behind a result."""
+
+    CERTIFIED = "certified"  # it has a certificate
+    EXACT = "exact"  # computed exactly, without a certificate
+    BRACKET = "bracket"  # proved lower and upper bounds
+    INCOMPLETE = "incomplete"  # what is reported is exact, but the search stopped early
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """A claim about a model and the evidence for it; docs/certificates.md has the format."""
+
+    kind: str
+    model: Fields
+    claim: Fields
+    evidence: Fields
+
+    def chunks(self) -> Iterator[str]:
+        header = {"format": "exactpoly-certificate", "version": CERTIFICATE_VERSION}
+        yield from json_chunks(header | vars(self))
+        yield "\n"
+
+    def to_json(self) -> str:
+        return "".join(self.chunks())
+
+    def save(self, path: PathLike) -> None:
+        write_text(path, self.chunks())
+
+
+class Result(ABC):
+    """The answer to one question. Subclasses are frozen dataclasses."""
+
+    @property
+    @abstractmethod
+    def standing(self) -> Standing: ...
+
+    @abstractmethod
+    def tables(self) -> Iterable[Table]: ...
+
+    @abstractmethod
+    def fields(self) -> Fields:
+        """What ``--format json`` prints, besides the standing."""
+
+    def certificate(self) -> Certificate | None:
+        return None
+
+    def chunks(self, format: str = "text") -> Iterator[str]:
+        if format not in FORMATS:
+            raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+        if format == "json":
+            yield from json_chunks({**self.fields(), "standing": lambda: self.standing})
+            yield "\n"
+            return
+        for count, table in enumerate(self.tables()):
+            if count:
+                yield "\n"
+            yield from _RENDERERS[format](table)
+        if format == "text":
+            yield f"\nStanding: {self.standing}\n"
+
+    def render(self, format: str = "text") -> str:
+        return "".join(self.chunks(format))
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(json.loads(self.render("json")))
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return self.render("html")
