@@ -1,0 +1,135 @@
+"""Points, syndromes and frames of LLRs: from a file, standard input, or the argument itself."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain, islice
+
+from exactpoly.exact.rationals import rational
+from exactpoly.exact.vectors import Vector, vector
+from exactpoly.files import PathLike, Source
+from exactpoly.formats.decimals import decimals
+from exactpoly.formats.tokens import Row, located, rows
+
+Frame = Vector | list[Fraction | float]  # a list only if it holds an infinity
+
+_INLINE = re.compile(
+    r"[-+\N{MINUS SIGN}\d\s.,;/e]+|(?:[-+]?inf(?:inity)?\b.*)|.*[,;\[(].*", re.I | re.S
+)
+_FILE_ENDING = re.compile(r"\.[A-Za-z]{2,}$")
+_INFINITY = re.compile(r"([-+\N{MINUS SIGN}]?)(?:inf|infinity|\N{INFINITY})", re.I)
+
+
+def read_vector(argument: PathLike, length: int) -> Vector:
+    """The one vector of `length` rationals in a file, ``-``, or text such as ``2/3,2/3,2/3``."""
+    source, frames = _frames(argument, length)
+    first, *others = islice(frames, 2)
+    if others:
+        raise source.error("expected one vector, but there are several")
+    if not isinstance(first, Vector):
+        raise source.error("every entry must be finite")
+    return first
+
+
+def read_frames(argument: PathLike, length: int) -> Iterator[Frame]:
+    """One frame per row, read as it is needed. A single column of `length` numbers is one frame."""
+    return _frames(argument, length)[1]
+
+
+def _frames(argument: PathLike, length: int) -> tuple[Source, Iterator[Frame]]:
+    text = os.fspath(argument)
+    inline = isinstance(argument, str) and text != "-" and not os.path.exists(text)
+    if inline and _INLINE.fullmatch(text) and not _FILE_ENDING.search(text):
+        source = Source("the vector", text)
+        return source, _parse(source, rows(source, decimal_commas=True), length)
+    source = Source("standard input" if text == "-" else text, "")
+    return source, _parse(source, rows(source, _lines(source, text), decimal_commas=True), length)
+
+
+def _lines(source: Source, path: str) -> Iterator[str]:
+    piped = path == "-"
+    try:
+        with open(
+            sys.stdin.fileno() if piped else path, encoding="utf-8-sig", closefd=not piped
+        ) as file:
+            yield from file
+    except UnicodeDecodeError:
+        raise source.error("this is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise source.error(str(error.strerror)) from None
+
+
+def _parse(source: Source, found: Iterator[Row], length: int) -> Iterator[Frame]:
+    first = next(found, None)
+    if first is None:
+        raise source.error("there are no numbers here")
+    if length > 1 and len(first.tokens) == 1 and not _is_word(first.text.strip(), length):
+        yield _column(source, [first, *islice(found, length)], length)
+        return
+    for row in chain([first], found):
+        if row.open:
+            row = _continued(row, found, length)
+        frame = decimals(row.text)
+        if frame is None or len(frame) != length:
+            yield _frame(source, row, length)
+        else:
+            yield frame
+
+
+def _is_word(token: str, length: int) -> bool:
+    """Whether this is a whole binary word, written without separators."""
+    return len(token) == length and not token.strip("01")
+
+
+def _continued(row: Row, found: Iterator[Row], length: int) -> Row:
+    """numpy and Python wrap a long vector over several lines."""
+    tokens, last = row.tokens, row
+    while last.open and len(tokens) < length and (following := next(found, None)):
+        tokens += following.tokens
+        last = following
+    return Row(row.line, " ".join(tokens))
+
+
+def _column(source: Source, cells: list[Row], length: int) -> Frame:
+    for cell in cells:
+        if len(cell.tokens) != 1:
+            raise source.error(f"expected one number, as in the rows above{_HINT}", cell.line)
+    frame = decimals(" ".join(cell.text for cell in cells))
+    entries = frame or _entries(source, [(cell.line, cell.text.strip()) for cell in cells])
+    if len(entries) != length:
+        count = "more" if len(entries) > length else len(entries)
+        raise source.error(f"expected {length} numbers, but found {count}")
+    return entries
+
+
+_HINT = " (if a comma is a decimal comma, write a point instead)"
+
+
+def _frame(source: Source, row: Row, length: int) -> Frame:
+    tokens = row.tokens
+    if len(tokens) == 1 and _is_word(tokens[0], length):
+        tokens = list(tokens[0])
+    entries = _entries(source, [(row.line, token) for token in tokens])
+    if len(entries) != length:
+        split = "." not in row.text and (length < len(tokens) <= 2 * length or len(tokens) == 2)
+        hint = _HINT if split and all(token.lstrip("+-").isdigit() for token in tokens) else ""
+        raise source.error(f"expected {length} numbers, but found {len(tokens)}{hint}", row.line)
+    return entries
+
+
+def _entries(source: Source, tokens: list[tuple[int, str]]) -> Frame:
+    known: dict[str, Fraction | float] = {}
+    for line, token in tokens:
+        if token not in known:
+            if match := _INFINITY.fullmatch(token):
+                known[token] = math.inf if match[1] in "+" else -math.inf
+            else:
+                with located(source, line):
+                    known[token] = rational(token)
+    entries = [known[token] for _, token in tokens]
+    if any(isinstance(entry, float) for entry in known.values()):
+        return entries
+    return vector(entry for entry in entries if isinstance(entry, Fraction))
