@@ -1,0 +1,1 @@
+"""Decoding: fundamental polytopes, pseudocodewords and decoders."""

@@ -1,0 +1,216 @@
+"""The .ine and .ext files of cdd and lrs. docs/polyhedra.md lists what is understood."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from exactpoly.errors import InputError, LimitError
+from exactpoly.exact.integers import Integers
+from exactpoly.exact.rationals import rational
+from exactpoly.exact.vectors import Vector, vector
+from exactpoly.files import Source
+from exactpoly.polytopes.cones import matrix, primitive
+from exactpoly.polytopes.descriptions import HDescription, Projection, VDescription, origin
+from exactpoly.polytopes.polyhedron import Objective, Polyhedron
+
+MAX_COLUMNS = 5000
+
+Token = tuple[int, str]  # a line number and a word
+
+_LINEARITY = ("linearity", "equality", "partial_enum")
+_SENSES = {"maximize": True, "maximise": True, "minimize": False, "minimise": False}
+_REPRESENTATIONS = ("h-representation", "v-representation")
+_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?\.?\d")
+_UNKNOWN_HEIGHT = re.compile(r"^\s*\*+(?=\s+\d+\s+(integer|rational|real))")  # as lrs writes it
+_COMMENT = re.compile(r"[*#%].*")
+
+
+def read_cdd(source: Source) -> Polyhedron:
+    """The polyhedron in a file, with its objective; its projection, if the file asks for one."""
+    before, body, after = _sections(source)
+    rows = _rows(source, body)
+    options = _options(source, before, after)
+    linear = np.zeros(len(rows), dtype=bool)
+    for name in options.keys() & _LINEARITY:
+        linear[_indices(source, options[name], len(rows))] = True
+    if all(name in options for name in _REPRESENTATIONS):
+        raise source.error("the file claims to be both an H- and a V-representation")
+    by_generators = "v-representation" in options or "hull" in options
+    if "nonnegative" in options and not by_generators:
+        signs = np.eye(rows.shape[1], dtype=np.int64)[1:]
+        rows, linear = np.vstack([rows, signs]), np.append(linear, np.zeros(len(signs), bool))
+    polyhedron = Polyhedron(
+        _generators(source, rows, linear)
+        if by_generators
+        else HDescription(rows[~linear], rows[linear])
+    )
+    n = polyhedron.ambient_dimension
+    objective = _objective(source, options, n)
+    kept = _kept(source, options, n)
+    if kept is None:
+        return replace(polyhedron, objective=objective)
+    if objective:
+        raise source.error("the file has both an objective and a projection; keep one of them")
+    return polyhedron.project(kept)
+
+
+def _sections(source: Source) -> tuple[list[list[Token]], list[Token], list[list[Token]]]:
+    """The lines before `begin`, the words up to `end`, and the lines after it."""
+    lines = [
+        [(number, word) for word in words]
+        for number, line in enumerate(source.text.lower().split("\n"), 1)
+        if (words := _COMMENT.sub("", _UNKNOWN_HEIGHT.sub("?", line)).replace(",", " ").split())
+    ]
+    starts = [k for k, line in enumerate(lines) if line[0][1] == "begin" and _is_option(line)]
+    if not starts:
+        raise source.error("there is no line `begin`, so this is not a cdd or lrs file")
+    if len(starts) > 1:
+        raise source.error("a second `begin`; keep one matrix to a file", lines[starts[1]][0][0])
+    body: list[Token] = []
+    for k in range(starts[0], len(lines)):
+        words = [word for _, word in lines[k]]
+        if "end" in words:
+            stop = words.index("end")
+            after = filter(None, [lines[k][stop + 1 :], *lines[k + 1 :]])
+            return lines[: starts[0]], (body + lines[k][:stop])[1:], list(after)
+        body += lines[k]
+    raise source.error("there is no line `end`; the file may be cut short")
+
+
+def _is_option(line: list[Token]) -> bool:
+    """A keyword and its numbers, as opposed to a title that starts with the same word."""
+    return len(line) == 1 or bool(_NUMBER.match(line[1][1]))
+
+
+def _rows(source: Source, body: list[Token]) -> Integers:
+    """The matrix, with each row scaled to coprime integers. Rows may wrap across lines."""
+    if len(body) < 3 or body[2][1] not in ("integer", "rational", "real"):
+        message = "`begin` must be followed by rows, columns and integer, rational or real"
+        raise source.error(message, body[0][0] if body else None)
+    width, entries = _count(source, body[1]), body[3:]
+    if width > MAX_COLUMNS:
+        raise LimitError(f"{source.name}: there are more than {MAX_COLUMNS:,} columns")
+    if not width:
+        raise source.error("there must be at least one column", body[1][0])
+    height = -(-len(entries) // width) if body[0][1] == "?" else _count(source, body[0])
+    known = {word: _number(source, (line, word)) for word, line in _first_lines(entries).items()}
+    if len(entries) != height * width:
+        expected = f"{height} rows of {width} numbers need {height * width}"
+        raise source.error(f"{expected}, but there are {len(entries)}", body[0][0])
+    numbers = (known[word] for _, word in entries)
+    scaled = [vector(islice(numbers, width)).numerators.tolist() for _ in range(height)]
+    return primitive(matrix(scaled, width))
+
+
+def _first_lines(tokens: list[Token]) -> dict[str, int]:
+    first: dict[str, int] = {}
+    for line, word in tokens:
+        first.setdefault(word, line)
+    return first
+
+
+def _number(source: Source, token: Token) -> Fraction | int:
+    try:
+        value = rational(token[1])
+    except InputError as error:
+        raise source.error(str(error), token[0]) from None
+    return value.numerator if value.denominator == 1 else value
+
+
+def _count(source: Source, token: Token) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", token[1]):
+        raise source.error(f"expected a whole number, not {token[1][:40]!r}", token[0])
+    return int(token[1])
+
+
+def _options(
+    source: Source, before: list[list[Token]], after: list[list[Token]]
+) -> dict[str, list[Token]]:
+    """Each keyword, followed by its numbers, which may run on over further lines."""
+    meaningful = {*_LINEARITY, *_SENSES, "project", "eliminate"}
+    options: dict[str, list[Token]] = {}
+    for lines in (before, after):
+        current: list[Token] = []
+        for line in lines:
+            number, word = line[0]
+            if _NUMBER.match(word):
+                current += line
+                continue
+            current = list(line)
+            if word in meaningful and word in options and _is_option(line):
+                raise source.error(f"`{word}` is given twice", number)
+            if word in _REPRESENTATIONS or _is_option(line):
+                options[word] = current
+    return options
+
+
+def _indices(source: Source, option: list[Token], stop: int) -> list[int]:
+    """A count and that many indices from 1, returned as indices from 0."""
+    (line, name), *rest = option
+    numbers = [_count(source, token) for token in rest]
+    if not numbers or numbers[0] != len(numbers) - 1:
+        raise source.error(f"`{name}` needs a count, followed by that many indices", line)
+    if not all(1 <= number <= stop for number in numbers[1:]):
+        raise source.error(f"the indices of `{name}` must be from 1 to {stop}", line)
+    return [number - 1 for number in numbers[1:]]
+
+
+def _generators(source: Source, rows: Integers, linear: Integers) -> VDescription:
+    finite = rows[:, 0] != 0
+    for row in np.flatnonzero((rows[:, 0] < 0) | finite & linear):
+        problem = "starts with a negative number" if rows[row, 0] < 0 else "is a point, not a line"
+        raise source.error(f"row {row + 1} {problem}: points start with 1, rays and lines with 0")
+    points = rows[finite] if finite.any() or not len(rows) else origin(rows.shape[1] - 1)
+    return VDescription(points, rows[~finite & ~linear], rows[linear])
+
+
+def _objective(source: Source, options: dict[str, list[Token]], n: int) -> Objective | None:
+    found = [options[name] for name in _SENSES if name in options]
+    if not found:
+        return None
+    (line, name), *numbers = found[-1]
+    if len(found) > 1:
+        raise source.error("there is more than one objective", line)
+    if len(numbers) != n + 1:
+        raise source.error(f"`{name}` needs {n + 1} numbers: a constant, then the costs", line)
+    return Objective(_SENSES[name], vector(_number(source, token) for token in numbers))
+
+
+def _kept(source: Source, options: dict[str, list[Token]], n: int) -> list[int] | None:
+    if "project" in options and "eliminate" in options:
+        raise source.error("the file has both `project` and `eliminate`; keep one of them")
+    if "eliminate" in options:
+        return sorted(set(range(n)) - set(_indices(source, options["eliminate"], n)))
+    return _indices(source, options["project"], n) if "project" in options else None
+
+
+def write_cdd(polyhedron: Polyhedron) -> Iterator[str]:
+    """The lines of a file with the polyhedron's own description: .ine or .ext accordingly."""
+    given = polyhedron.description
+    shown = given.source if isinstance(given, Projection) else given
+    if isinstance(shown, HDescription):
+        yield "H-representation\n"
+        linear, blocks = shown.equations, [shown.equations, shown.inequalities]
+    else:
+        yield "V-representation\n"
+        linear, blocks = shown.lines, [shown.lines, shown.points, shown.rays]
+    if len(linear):
+        yield _listing("linearity", range(len(linear)))
+    yield f"begin\n {sum(map(len, blocks))} {shown.ambient_dimension + 1} rational\n"
+    for block in blocks:
+        for row in block:
+            denominator = int(row[0]) if isinstance(shown, VDescription) else 1
+            yield f" {' '.join(Vector(row, denominator or 1).texts())}\n"
+    yield "end\n"
+    if isinstance(given, Projection):
+        yield _listing("project", given.coordinates)
+    if objective := polyhedron.objective:
+        yield f"{objective.sense}\n {' '.join(objective.row.texts())}\n"
+
+
+def _listing(name: str, indices: Sequence[int]) -> str:
+    return " ".join([name, str(len(indices)), *(str(index + 1) for index in indices)]) + "\n"

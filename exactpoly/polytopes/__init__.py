@@ -1,0 +1,1 @@
+"""Polyhedra: their two descriptions, and the conversions between them."""
