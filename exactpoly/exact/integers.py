@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Integers = NDArray[Any]  # dtype int64 or object
 Indices = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 _ROOM = 2**62  # the sum of two values below this still fits
 
@@ -50,3 +52,15 @@ def segment_sums(values: Integers, starts: Indices) -> Integers:
     if len(values):
         sums[lengths > 0] = np.add.reduceat(values, starts[:-1][lengths > 0])
     return sums
+
+
+def signs(array: Integers) -> Indices:
+    return np.sign(array).astype(np.int64)
+
+
+def ratios(array: Integers, divisor: int) -> Floats:
+    """``array / divisor`` in floats, cut off near 1e300 so that no size overflows."""
+    if array.dtype != object and divisor < 2**1000:
+        return array / float(divisor)
+    limit = divisor << 996
+    return np.array([max(-limit, min(limit, value)) / divisor for value in array.tolist()])

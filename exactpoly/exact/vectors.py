@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from exactpoly.errors import InputError
 from exactpoly.exact.integers import (
+    Floats,
     Indices,
     Integers,
     dot,
@@ -18,6 +19,8 @@ from exactpoly.exact.integers import (
     integers,
     magnitude,
     plus,
+    ratios,
+    signs,
     times,
 )
 from exactpoly.exact.rationals import RationalLike, rational
@@ -110,6 +113,21 @@ class Vector(Sequence[Fraction]):
         """The positive multiple whose entries are coprime integers."""
         return Vector(self.numerators, abs(int(np.gcd.reduce(self.numerators, initial=0))) or 1)
 
+    def signs(self) -> Indices:
+        return signs(self.numerators)
+
+    def floats(self) -> Floats:
+        return ratios(self.numerators, self.denominator)
+
+    def joined(self, other: "Vector") -> "Vector":
+        common = math.lcm(self.denominator, other.denominator)
+        return Vector(np.concatenate([self.over(common), other.over(common)]), common)
+
+    def replaced(self, places: Indices, values: "Vector") -> "Vector":
+        sources = np.arange(len(self))
+        sources[places] = np.arange(len(self), len(self) + len(values))
+        return self.joined(values)[sources]
+
     def texts(self) -> list[str]:
         return self._map(lambda top, bottom: str(fmpq(top, bottom)))
 
@@ -131,6 +149,10 @@ def vector(values: VectorLike) -> Vector:
     entries = [value if type(value) is int else rational(value) for value in values]
     common = math.lcm(*{entry.denominator for entry in entries})
     return Vector(integers(e.numerator * (common // e.denominator) for e in entries), common)
+
+
+def zeros(length: int) -> Vector:
+    return Vector(np.zeros(length, dtype=np.int64))
 
 
 def from_floats(values: ArrayLike, *, digits: int | None = None) -> Any:

@@ -1,0 +1,79 @@
+"""A linear program is optimal at a point, infeasible, or unbounded."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from ..grammar import indices, items, rational, rationals, record, require, show, tag
+
+_SIGNS = {">=": 1, "<=": -1, "=": 0}
+
+
+class Constraint(NamedTuple):
+    terms: list[tuple[int, Fraction]]
+    sign: int
+    right: Fraction
+
+    def holds(self, point: list[Fraction], right: Fraction | int) -> bool:
+        excess = sum(a * point[j] for j, a in self.terms) - right
+        return excess * self.sign >= 0 if self.sign else excess == 0
+
+
+def verify(model: Any, claim: Any, evidence: Any) -> str:
+    tag(model, "type", "lp")
+    sense = 1 if tag(model, "sense", "minimize", "maximize") == "minimize" else -1
+    *_, objective, constant, rows = record(
+        model, "type", "sense", "objective", "constant", "constraints"
+    )
+    costs, constant = rationals(objective), rational(constant)
+    constraints = [_constraint(row, len(costs)) for row in items(rows)]
+    program = f"the linear program ({len(costs)} variables, {len(constraints)} constraints)"
+    status = tag(claim, "status", "optimal", "infeasible", "unbounded")
+    if status == "optimal":
+        _, value, point = record(claim, "status", "value", "point")
+        value, point = rational(value), _feasible(point, constraints, len(costs))
+        require(constant + _dot(costs, point) == value, "the point does not have the stated value")
+        bound = _implied_bound(evidence, constraints, costs, sense)
+        require(constant + bound == value, "the multipliers do not give the stated value")
+        extremum = "minimum" if sense > 0 else "maximum"
+        return f"{program} has the {extremum} {show(value)}, at the stated point"
+    record(claim, "status")
+    if status == "infeasible":
+        bound = _implied_bound(evidence, constraints, [Fraction(0)] * len(costs), 1)
+        require(bound > 0, "the multipliers give no contradiction")
+    else:
+        point, ray = record(evidence, "point", "ray")
+        _feasible(point, constraints, len(costs))
+        ray = rationals(ray, len(costs))
+        require(all(row.holds(ray, 0) for row in constraints), "the ray leaves the feasible set")
+        require(_dot(costs, ray) * sense < 0, "the objective does not improve along the ray")
+    return f"{program} is {status}"
+
+
+def _constraint(row: Any, width: int) -> Constraint:
+    columns, coefficients, _, right = record(row, "columns", "coefficients", "relation", "right")
+    columns = indices(columns, width)
+    terms = list(zip(columns, rationals(coefficients, len(columns)), strict=True))
+    return Constraint(terms, _SIGNS[tag(row, "relation", *_SIGNS)], rational(right))
+
+
+def _feasible(value: Any, constraints: list[Constraint], width: int) -> list[Fraction]:
+    point = rationals(value, width)
+    for number, row in enumerate(constraints):
+        require(row.holds(point, row.right), f"the point violates constraint {number}")
+    return point
+
+
+def _implied_bound(evidence: Any, constraints: list[Constraint], costs: Any, sense: int) -> Any:
+    """The b for which the multiples add up to costs . x >= b, or <= b if `sense` is -1."""
+    multipliers = rationals(*record(evidence, "multipliers"), len(constraints))
+    total = [Fraction(0)] * len(costs)
+    for y, row in zip(multipliers, constraints, strict=True):
+        require(y * row.sign * sense >= 0, "a multiplier has the wrong sign")
+        for j, a in row.terms if y else ():
+            total[j] += y * a
+    require(total == costs, "the multiples of the constraints do not add up to the objective")
+    return _dot(multipliers, [row.right for row in constraints])
+
+
+def _dot(left: Any, right: list[Fraction]) -> Any:
+    return sum(a * b for a, b in zip(left, right, strict=True))

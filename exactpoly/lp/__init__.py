@@ -1,0 +1,1 @@
+"""Exact linear programming: HiGHS proposes a basis, and exact arithmetic decides."""
