@@ -172,11 +172,11 @@ class LogSum(Real):
             return None
         terms = self.simplified()._terms
         roots = {n: _root(n, int(q.q)) for n, q in terms.items()}
-        if None in roots.values():
+        if not all(roots.values()):
             return None
         if sum(abs(q) * n.bit_length() for n, q in terms.items()) > MAX_POWER_BITS:
             raise LimitError(f"this power has more than {MAX_POWER_BITS:,} bits")
-        return rational(math.prod(fmpq(roots[n]) ** int(q.p) for n, q in terms.items()))
+        return rational(math.prod((roots[n] ** int(q.p) for n, q in terms.items()), start=fmpq(1)))
 
     def ball(self) -> arb:
         """A ball around the value, at flint's current working precision."""
@@ -274,9 +274,10 @@ def _floor(ball: arb) -> int | None:
     return lower if lower == upper else None
 
 
-def _root(number: int, degree: int) -> fmpz | None:
-    root = fmpz(number).root(degree) if degree < number.bit_length() else None
-    return root if root and root**degree == number else None
+def _root(number: int, degree: int) -> fmpq:
+    """The exact root, or 0 if there is none."""
+    root = fmpz(number).root(degree) if degree < number.bit_length() else 0
+    return fmpq(root if root**degree == number else 0)
 
 
 def _length(logs: list[tuple[fmpq, fmpq]]) -> int:

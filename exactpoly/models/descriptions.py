@@ -29,10 +29,13 @@ def from_tables(kind: type[WeightTable | EnergyTable], tables: Tables, states: S
     entries = list(tables.items() if isinstance(tables, Mapping) else tables)
     names = {name: i for i, name in enumerate(states)} if isinstance(states, Mapping) else {}
     declared = list(states.values() if isinstance(states, Mapping) else _listed(states))
-    rows = [e if isinstance(e, Factor) else _row(e, names) for e in entries]
+    indexed: set[int] = set()
+    rows = [e if isinstance(e, Factor) else _row(e, names, indexed) for e in entries]
+    if isinstance(states, Mapping) and len(names) > len(states):
+        raise InputError(f"`states` has no variable {list(names)[len(states)]!r}")
     scopes = [row.scope if isinstance(row, Factor) else row[0] for row in rows]
     n = max(len(declared), len(names), *(max(scope) + 1 for scope in scopes if scope))
-    if names and len(names) < n:
+    if names and (len(names) < n or (indexed and not isinstance(states, Mapping))):
         raise InputError("mix names and indices only when `states` names every variable")
     sizes = dict(enumerate(map(_size, declared)))
     if states is None or isinstance(states, Iterable):
@@ -55,13 +58,15 @@ def _size(states: Any) -> int:
     return len(states) if isinstance(states, _LISTS) else whole(states, "a number of states")
 
 
-def _row(entry: Any, names: dict[str, int]) -> Row:
+def _row(entry: Any, names: dict[str, int], indexed: set[int]) -> Row:
+    """Adds new names to `names`, and variables given by index to `indexed`."""
     if not isinstance(entry, tuple | list) or len(entry) != 2:
         raise InputError("each table must be a pair (scope, values), or a Factor")
     keys, table = entry
+    keys = list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]
+    indexed.update(whole(key, "a variable") for key in keys if not isinstance(key, str))
     scope = [
-        names.setdefault(key, len(names)) if isinstance(key, str) else whole(key, "a variable")
-        for key in (keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys])
+        names.setdefault(key, len(names)) if isinstance(key, str) else int(key) for key in keys
     ]
     array = np.array(table, dtype=object)
     return scope, array.ravel().tolist(), array.shape
@@ -125,7 +130,9 @@ def _factor(data: Any, sizes: list[int], indices: dict[str, int]) -> Factor:
     if not isinstance(kind, str) or kind not in _PARAMETERS:
         raise InputError(f'"type" must be one of {", ".join(_PARAMETERS)}')
     _, keys, *rest = _fields(data, "it", "type", "scope", *_PARAMETERS[kind])
-    scope = [indices.get(key, key) if isinstance(key, str) else key for key in _list(keys, "scope")]
+    scope: list[Any] = [
+        indices.get(key, key) if isinstance(key, str) else key for key in _list(keys, "scope")
+    ]
     for variable in scope:
         if type(variable) is not int or not 0 <= variable < len(sizes):
             shown = variable if isinstance(variable, Decimal) else repr(variable)

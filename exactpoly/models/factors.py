@@ -46,8 +46,11 @@ def extended(value: object) -> Extended:
     """A rational energy, or infinity."""
     if isinstance(value, Fraction):
         return value
-    infinite = isinstance(value, str | float) and str(value).lower() in ("inf", "+inf", "infinity")
-    return math.inf if infinite else rational(value)
+    if isinstance(value, str | float) and str(value).lower().lstrip("+-") in ("inf", "infinity"):
+        if str(value).startswith("-"):
+            raise InputError("an energy cannot be -inf; +inf forbids a state")
+        return math.inf
+    return rational(value)
 
 
 def _text(value: Extended) -> str:

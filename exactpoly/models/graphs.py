@@ -1,11 +1,11 @@
 """Factor graphs: discrete variables, and factors whose weights multiply."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
+from itertools import product, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -302,10 +302,13 @@ class FactorGraph:
         return np.isfinite(self.float_energies)
 
 
-def total_energy(energies: Iterable[Energy], shares: Sequence[Fraction] | None = None) -> Energy:
+def total_energy(energies: Iterable[Energy], shares: Iterable[Any] | None = None) -> Energy:
     """The sum of energies, or of shares (not negative) times energies, with 0 times inf = 0."""
-    energies = list(energies)
-    pairs = [pair for pair in zip(shares or [1] * len(energies), energies, strict=True) if pair[0]]
+    pairs = [
+        pair
+        for pair in zip(repeat(1) if shares is None else shares, energies, strict=False)
+        if pair[0]
+    ]
     finite = [energy for _, energy in pairs if not isinstance(energy, float)]
     if len(finite) < len(pairs):
         return math.inf

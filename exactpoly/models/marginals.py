@@ -131,7 +131,7 @@ class Marginals:
 
     def energy(self) -> Energy:
         """The average energy, exactly, with 0 times infinity = 0."""
-        return total_energy(self.graph.energies, list(chain.from_iterable(self.factors)))
+        return total_energy(self.graph.energies, chain.from_iterable(self.factors))
 
     def as_data(self) -> dict[str, Any]:
         return {
