@@ -36,10 +36,11 @@ def _application(arguments: list[str]) -> typer.Typer:
         add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
     )
     application.callback()(_overview)
-    names = [module.name for module in iter_modules(commands.__path__)]
+    names = [module.name.replace("_", "-") for module in iter_modules(commands.__path__)]
     # Loading only the command that was asked for keeps start-up short.
     for name in [name for name in arguments[:1] if name in names] or names:
-        command = getattr(import_module(f"{commands.__name__}.{name}"), name)
+        module = name.replace("-", "_")
+        command = getattr(import_module(f"{commands.__name__}.{module}"), module)
         # A vector such as -1,2,3 is an argument, not an option.
         application.command(context_settings={"ignore_unknown_options": True})(command)
     return application

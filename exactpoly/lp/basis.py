@@ -103,7 +103,7 @@ class Basis:
         """For each variable, the direction in which it can move and lower the cost, or 0."""
         signs, (below, above) = costs.signs(reduced), self.room
         movable = np.where(signs > 0, below, above) > 0
-        return -signs * (movable & (self.statuses != BASIC))
+        return np.where(movable & (self.statuses != BASIC), -signs, 0)
 
     @cached_property
     def descents(self) -> Indices:

@@ -1,11 +1,12 @@
 """Floating-point proposals from HiGHS. Nothing here is trusted."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from highspy import Highs, HighsBasis, HighsBasisStatus, HighsModelStatus, HighsStatus
 
-from exactpoly.exact.integers import Floats, Indices, magnitude, ratios
+from exactpoly.exact.integers import Floats, Indices, Integers, magnitude, ratios
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector
 from exactpoly.lp.basis import AT_LOWER, AT_UPPER, BASIC, Hint
@@ -25,7 +26,7 @@ class FloatProgram:
     """A warm HiGHS model. Rows and costs of extreme size are scaled by powers of two."""
 
     def __init__(self, bounds: Bounds, *, presolve: bool = False) -> None:
-        self.highs = Highs()
+        self.highs: Any = Highs()  # its stubs lack half of its methods
         self.highs.setOptionValue("output_flag", False)
         self.highs.setOptionValue("presolve", "on" if presolve else "off")
         self.highs.setOptionValue("small_matrix_value", 1e-12)
@@ -120,13 +121,13 @@ class FloatProgram:
         return None
 
 
-def row_units(matrix: SparseMatrix) -> np.ndarray:
+def row_units(matrix: SparseMatrix) -> Integers:
     """For each row, a power of two near its largest entry."""
     sizes = [max(map(abs, row.values()), default=1) for row in matrix]
     return np.array([1 << size.bit_length() - 1 for size in sizes], dtype=object)
 
 
-def _limits(bounds: Bounds, units: np.ndarray | None = None) -> tuple[Floats, Floats]:
+def _limits(bounds: Bounds, units: Integers | None = None) -> tuple[Floats, Floats]:
     def floats(side: Vector) -> Floats:
         if units is None:
             return side.floats().clip(-_LARGEST, _LARGEST)

@@ -4,11 +4,12 @@ The program is shifted to the basis's exact point and given its exact reduced co
 no optimum, and both are scaled so that the worst fault has size 1.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
-from exactpoly.exact.integers import Mask, magnitude
+from exactpoly.exact.integers import Floats, Indices, Integers, Mask, magnitude
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, vector, zeros
 from exactpoly.lp import costs
@@ -17,13 +18,16 @@ from exactpoly.lp.highs import FloatProgram, row_units
 from exactpoly.lp.program import Bounds
 
 _LARGEST_COST = 1e7  # beside faults of size 1, a larger cost only harms HiGHS's accuracy
+_SCALING_SWEEPS = 200
 
 
 def refined_hint(basis: Basis) -> Hint | None:
     matrix, bounds, width = basis.program.matrix, basis.bounds, basis.width
-    # Rows become columns, since only those can have costs; each is measured in its own unit.
+    # Rows become columns, since only those can have costs. Each variable gets a unit that suits it.
+    column_units = _column_units(matrix)
+    matrix = replace(matrix, values=matrix.values * column_units[matrix.columns])
     units = row_units(matrix)
-    sizes = Vector(np.concatenate([np.ones(width, dtype=object), units]))
+    sizes = Vector(np.concatenate([column_units, units]))
     inverse_sizes = vector(1 / size for size in sizes)
     lower = _scaled(bounds.lower - basis.values, inverse_sizes)
     upper = _scaled(bounds.upper - basis.values, inverse_sizes)
@@ -54,6 +58,20 @@ def refined_hint(basis: Basis) -> Hint | None:
     if culprit is not None and culprit >= count:
         culprit -= matrix.height
     return Hint(statuses, culprit=culprit)
+
+
+def _column_units(matrix: SparseMatrix) -> Integers:
+    """Powers of two that even out the sizes within rows, by least squares on the exponents."""
+    exponents = np.array([value.bit_length() for value in matrix.values.tolist()], dtype=float)
+    shifts = np.zeros(matrix.width)
+    for _ in range(_SCALING_SWEEPS if magnitude(matrix.values) > 2**20 else 0):
+        levels = _means(matrix.rows, exponents + shifts[matrix.columns], matrix.height)
+        shifts = _means(matrix.columns, levels[matrix.rows] - exponents, matrix.width)
+    return np.array([1 << round(shift) for shift in shifts - shifts.min(initial=0)], dtype=object)
+
+
+def _means(groups: Indices, values: Floats, count: int) -> Floats:
+    return np.bincount(groups, values, count) / np.bincount(groups, minlength=count).clip(1)
 
 
 def _scaled(values: Vector, factors: Vector) -> Vector:

@@ -64,6 +64,7 @@ def test_logarithmic_costs_are_compared_exactly(nudge):
     solution = solve([ln(2), ln(3), whole], rows, nonnegative=True)
     assert solution.value == (whole if nudge < 0 else ln(6))
     assert not nudge or solution.point[2] == (nudge < 0)
+    assert "minimum 1.7917594692" in verified(solution)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,13 @@ def test_altered_certificates_are_rejected(status, objective, rows):
             ]
             again = solve(model["objective"], stated, constant=model["constant"])
             assert (again.status, again.value) == (status, solution.value)
+
+
+def test_altered_logarithmic_certificates_are_rejected():
+    certificate = document(solve([ln(2), ln(3)], [([3, 1], ">=", 1), ([1, 2], ">=", 1)]))
+    assert accepts(certificate)
+    for part in ("claim", "evidence"):
+        assert not [path for path, copy in mutants(certificate, part) if accepts(copy)]
 
 
 def test_a_short_certificate_prints_as_a_proof():

@@ -3,7 +3,8 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..grammar import indices, items, rational, rationals, record, require, show, tag
+from ..grammar import indices, items, rational, rationals, record, require, tag
+from ..logsums import LogSum, describe, log_sum, sign, total
 
 _SIGNS = {">=": 1, "<=": -1, "=": 0}
 
@@ -24,21 +25,21 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
     *_, objective, constant, rows = record(
         model, "type", "sense", "objective", "constant", "constraints"
     )
-    costs, constant = rationals(objective), rational(constant)
+    costs, constant = list(map(log_sum, items(objective))), rational(constant)
     constraints = [_constraint(row, len(costs)) for row in items(rows)]
     program = f"the linear program ({len(costs)} variables, {len(constraints)} constraints)"
     status = tag(claim, "status", "optimal", "infeasible", "unbounded")
     if status == "optimal":
         _, value, point = record(claim, "status", "value", "point")
-        value, point = rational(value), _feasible(point, constraints, len(costs))
+        value, point = log_sum(value), _feasible(point, constraints, len(costs))
         require(constant + _dot(costs, point) == value, "the point does not have the stated value")
         bound = _implied_bound(evidence, constraints, costs, sense)
         require(constant + bound == value, "the multipliers do not give the stated value")
         extremum = "minimum" if sense > 0 else "maximum"
-        return f"{program} has the {extremum} {show(value)}, at the stated point"
+        return f"{program} has the {extremum} {describe(value)}, at the stated point"
     record(claim, "status")
     if status == "infeasible":
-        bound = _implied_bound(evidence, constraints, [Fraction(0)] * len(costs), 1)
+        bound = _implied_bound(evidence, constraints, [LogSum()] * len(costs), 1)
         require(bound > 0, "the multipliers give no contradiction")
     else:
         point, ray = record(evidence, "point", "ray")
@@ -63,17 +64,20 @@ def _feasible(value: Any, constraints: list[Constraint], width: int) -> list[Fra
     return point
 
 
-def _implied_bound(evidence: Any, constraints: list[Constraint], costs: Any, sense: int) -> Any:
+def _implied_bound(
+    evidence: Any, constraints: list[Constraint], costs: list[LogSum], sense: int
+) -> LogSum:
     """The b for which the multiples add up to costs . x >= b, or <= b if `sense` is -1."""
-    multipliers = rationals(*record(evidence, "multipliers"), len(constraints))
-    total = [Fraction(0)] * len(costs)
+    (listed,) = record(evidence, "multipliers")
+    multipliers = list(map(log_sum, items(listed, len(constraints))))
+    summands: list[list[LogSum]] = [[] for _ in costs]
     for y, row in zip(multipliers, constraints, strict=True):
-        require(y * row.sign * sense >= 0, "a multiplier has the wrong sign")
+        require(sign(y) * row.sign * sense >= 0, "a multiplier has the wrong sign")
         for j, a in row.terms if y else ():
-            total[j] += y * a
-    require(total == costs, "the multiples of the constraints do not add up to the objective")
+            summands[j].append(y * a)
+    require(list(map(total, summands)) == costs, "the multiples do not add up to the objective")
     return _dot(multipliers, [row.right for row in constraints])
 
 
-def _dot(left: Any, right: list[Fraction]) -> Any:
-    return sum(a * b for a, b in zip(left, right, strict=True))
+def _dot(left: list[LogSum], right: list[Fraction]) -> LogSum:
+    return total(a * b for a, b in zip(left, right, strict=True) if b)

@@ -1,0 +1,82 @@
+import math
+from decimal import Decimal
+from fractions import Fraction
+
+import flint
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, strategies as st
+
+import exactpoly as ep
+from exactpoly.exact.reals import decimal_bounds
+
+sizes = st.sampled_from([0, 1, 2**31, 2**61, 2**62, 2**63, 10**30])
+whole = st.builds(
+    lambda size, step, sign: sign * (size + step),
+    sizes,
+    st.integers(-2, 2),
+    st.sampled_from([1, -1]),
+)
+fractions = st.builds(Fraction, whole, whole.filter(bool) | st.just(1))
+
+
+@pytest.mark.parametrize(
+    "tenth",
+    [
+        "0.1",
+        ".1",
+        "+1E-1",
+        "10e-2",
+        " 2 / 20 ",
+        Decimal("0.10"),
+        flint.fmpq(1, 10),
+        sympy.Rational(1, 10),
+    ],
+)
+def test_spellings_of_a_rational(tenth):
+    assert ep.rational(tenth) == Fraction(1, 10)
+
+
+@pytest.mark.parametrize(
+    "bad", ["", ".", "1 0", "1_0", "1/0", "0x1", "nan", "\N{ARABIC-INDIC DIGIT ONE}", None]
+)
+def test_what_is_no_rational(bad):
+    with pytest.raises(ep.InputError):
+        ep.rational(bad)
+
+
+def test_floats_are_refused_with_the_ways_in():
+    with pytest.raises(ep.InputError, match=r"binary value.*digits"):
+        ep.vector(np.array([0.5]))
+
+
+def test_huge_numbers():
+    with pytest.raises(ep.LimitError):
+        ep.rational("1e999999999")
+    assert ep.vector(["9" * 5000]).texts() == ["9" * 5000]
+
+
+@given(st.lists(st.tuples(fractions, fractions), max_size=5), fractions)
+def test_vectors_never_overflow(pairs, scale):
+    left, right = ep.vector(a for a, _ in pairs), ep.vector(b for _, b in pairs)
+    assert left + right == [a + b for a, b in pairs]
+    assert left - scale * right == [a - scale * b for a, b in pairs]
+    assert left @ right == sum(a * b for a, b in pairs)
+    assert hash(left) == hash(tuple(a for a, _ in pairs))
+
+
+@given(
+    st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from([0.125, 2.675, 0.285]),
+    st.integers(0, 20),
+)
+def test_floats_round_as_their_exact_values_do(x, digits):
+    assert ep.from_floats(x) == Fraction(x)
+    assert ep.from_floats([x, -math.inf], digits=digits) == [round(Fraction(x), digits), -math.inf]
+
+
+@given(fractions)
+def test_decimal_bounds_round_outward(q):
+    lower, upper = decimal_bounds(ep.Enclosure(q, q), 5)
+    assert Fraction(lower) <= q <= Fraction(upper)
+    assert Fraction(upper) - Fraction(lower) <= abs(q) / 10**4
