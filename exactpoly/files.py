@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, TextIO
 
 from exactpoly.errors import InputError
 
@@ -24,15 +24,23 @@ class Source:
     @classmethod
     def read(cls, path: PathLike) -> Self:
         """The UTF-8 file at `path`, or standard input for ``-``."""
+        with cls.streaming(path) as (source, file):
+            return cls(source.name, file.read())
+
+    @classmethod
+    @contextmanager
+    def streaming(cls, path: PathLike) -> Iterator[tuple[Self, TextIO]]:
+        """As `read`, for text too long to hold: an empty Source for messages, and the open file."""
         piped = path == "-"
-        name = "standard input" if piped else os.fspath(path)
+        source = cls("standard input" if piped else os.fspath(path), "")
         try:
-            with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig") as file:
-                return cls(name, file.read())
+            target = sys.stdin.fileno() if piped else path
+            with open(target, encoding="utf-8-sig", closefd=not piped) as file:
+                yield source, file
         except UnicodeDecodeError:
-            raise InputError(f"{name}: this is not UTF-8 text; save it as UTF-8") from None
+            raise source.error("this is not UTF-8 text; save it as UTF-8") from None
         except OSError as error:
-            raise InputError(f"{name}: {error.strerror}") from None
+            raise source.error(str(error.strerror)) from None
 
     def error(self, message: str, line: int | None = None) -> InputError:
         place = self.name if line is None else f"{self.name}, line {line}"

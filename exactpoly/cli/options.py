@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from exactpoly.errors import InputError
 from exactpoly.files import write_text
@@ -34,6 +34,13 @@ TimeLimit = Annotated[
 ]
 InputFormat = Annotated[
     str | None, Option(metavar="NAME", help="The format of the input, where it is ambiguous.")
+]
+InputName = Annotated[str, Argument(help="A file, - for standard input, or a built-in name.")]
+EvidenceFile = Annotated[
+    str | None, Option(metavar="FILE", help="Fix variables: a UAI evidence file, or x0=1,x3=0.")
+]
+MaxSat = Annotated[
+    bool, Option("--max-sat", help="A violated .cnf clause costs 1, instead of being forbidden.")
 ]
 
 _BY_ENDING = {".json": "json", ".md": "markdown", ".tex": "latex", ".csv": "csv"}

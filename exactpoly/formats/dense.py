@@ -6,7 +6,7 @@ import numpy as np
 
 from exactpoly.errors import InputError, LimitError
 from exactpoly.files import Source
-from exactpoly.formats.tokens import Row, integers, rows
+from exactpoly.formats.tokens import Row, integers, numbers_columns, rows
 from exactpoly.models.codes import Code
 
 MAX_WRITTEN_ENTRIES = 10**9
@@ -14,6 +14,7 @@ MAX_WRITTEN_ENTRIES = 10**9
 
 def read_dense(source: Source) -> Code:
     found = list(rows(source))
+    found = found[1:] if found and numbers_columns(found[0].tokens) else found
     if not found:
         raise source.error("there is no matrix here")
     if len(found) > 1 and len(found[0].tokens) == 2:
@@ -33,6 +34,8 @@ def read_dense(source: Source) -> Code:
 def _digits(source: Source, row: Row) -> bytes:
     text = row.text.strip().encode(errors="replace")
     digits = text.translate(None, b" \t")
+    if b"\t\t" in text and b"0" not in text:
+        raise source.error("a cell is empty", row.line)
     # One word such as 1101 is a row of four, but among other entries it is a mistake.
     if not digits.translate(None, b"01") and (digits == text or not text[1::2].strip()):
         return digits

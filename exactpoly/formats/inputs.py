@@ -1,18 +1,25 @@
 """Loading and saving codes, models and polyhedra, whatever their format."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from exactpoly.errors import InputError
 from exactpoly.files import PathLike, Source, write_text
-from exactpoly.formats.detection import detect
+from exactpoly.formats.detection import by_shape, declared
 from exactpoly.formats.tokens import located
-from exactpoly.models.codes import Code
+from exactpoly.models.codes import Code, CodeLike, as_code
+from exactpoly.models.graphs import FactorGraph
 from exactpoly.models.named_codes import CODE_NAMES, named_code
+
+if TYPE_CHECKING:
+    from exactpoly.polytopes.polyhedron import Polyhedron
+
+Input: TypeAlias = "Code | FactorGraph | Polyhedron"
+Evidence = PathLike | Mapping[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -20,62 +27,168 @@ class _Format:
     """Module `m` has `read_m` and `write_m`, and is imported on first use."""
 
     module: str
-    holds: str
+    holds: tuple[str, ...]
     reading: tuple[object, ...] = ()  # further arguments
     writing: tuple[object, ...] = ()
 
     def function(self, verb: str) -> Any:
-        module = import_module(f"exactpoly.formats.{self.module}")
-        return getattr(module, f"{verb}_{self.module}", None)
+        return getattr(import_module(f"exactpoly.formats.{self.module}"), f"{verb}_{self.module}")
 
 
+_CODE, _MODEL, _POLYHEDRON = ("code",), ("model",), ("polyhedron",)
 FORMATS = {
-    "alist": _Format("alist", "code"),
-    "dense": _Format("dense", "code"),
-    "csv": _Format("dense", "code", writing=(",",)),
-    "qc": _Format("quasi_cyclic", "code"),
-    "mtx": _Format("matrix_market", "code"),
-    "rows": _Format("row_list", "code"),
-    "rows0": _Format("row_list", "code", reading=(0,)),
-    "rows1": _Format("row_list", "code", reading=(1,)),
-    "cdd": _Format("cdd", "polyhedron"),
+    "alist": _Format("alist", _CODE),
+    "dense": _Format("dense", _CODE),
+    "csv": _Format("dense", _CODE, writing=(",",)),
+    "qc": _Format("quasi_cyclic", _CODE),
+    "mtx": _Format("matrix_market", _CODE),
+    "rows": _Format("row_list", _CODE),
+    "rows0": _Format("row_list", _CODE, reading=(0,), writing=(0,)),
+    "rows1": _Format("row_list", _CODE, reading=(1,), writing=(1,)),
+    "json": _Format("model_json", _CODE + _MODEL),
+    "uai": _Format("uai", _MODEL),
+    "bayes": _Format("uai", _MODEL, writing=("BAYES",)),
+    "fg": _Format("libdai", _MODEL),
+    "cnf": _Format("dimacs", _MODEL),
+    "wcnf": _Format("dimacs", _MODEL, writing=(True,)),
+    "ine": _Format("cdd", _POLYHEDRON),
+    "ext": _Format("cdd", _POLYHEDRON),
 }
-_SYNONYMS = {"txt": "dense", "ine": "cdd", "ext": "cdd", "lrs": "cdd", "rowlist": "rows"}
-_SYNONYMS |= {"matrixmarket": "mtx"}
+_NOT_A_FORMULA = "--max-sat applies to DIMACS formulas only"
+_SYNONYMS = {"txt": "dense", "rowlist": "rows", "matrixmarket": "mtx", "markov": "uai"}
+_SYNONYMS |= {"libdai": "fg", "dimacs": "cnf", "cdd": "ine", "lrs": "ine"}
 
 
-def load(name_or_path: PathLike, *, input_format: str | None = None) -> Any:
-    """The code, model or polyhedron in a file, on standard input (``-``), or of a built-in name."""
+def load(
+    name_or_path: PathLike,
+    *,
+    input_format: str | None = None,
+    evidence: Evidence | None = None,
+    max_sat: bool = False,
+) -> Input:
+    """The code, model or polyhedron in a file, on standard input (``-``), or of a built-in name.
+
+    `evidence`, a file or a dict, fixes variables; it turns a code into its factor graph.
+    With `max_sat`, violating a clause of a .cnf file costs energy 1 and is not forbidden.
+    """
     name = os.fspath(name_or_path)
     chosen = _format(input_format) if input_format else None
-    if name != "-" and not os.path.exists(name):
-        if built_in := named_code(name):
-            return built_in
-        if not PurePath(name).suffix and os.sep not in name:
-            raise InputError(f"{name}: no such file or built-in name ({', '.join(CODE_NAMES)})")
-    source = Source.read(name)
-    with located(source):
-        chosen = chosen or _format(detect(source))
-        return chosen.function("read")(source, *chosen.reading)
+    loaded = None if name == "-" or os.path.isfile(name) else _built_in(name)
+    if loaded is None:
+        source = Source.read(name)
+        with located(source):
+            loaded = _read(source, chosen, max_sat)
+    elif max_sat:
+        raise InputError(f"{name}: {_NOT_A_FORMULA}")
+    if evidence is None:
+        return loaded
+    from exactpoly.formats.states import read_evidence
+
+    model = _as_model(loaded, name)
+    return model.given(
+        evidence if isinstance(evidence, Mapping) else read_evidence(evidence, model)
+    )
+
+
+def _read(source: Source, chosen: _Format | None, max_sat: bool) -> Input:
+    named = None if chosen else declared(source)
+    guess = None if chosen or named else by_shape(source)
+    chosen = chosen or _format(named or guess or "")
+    if max_sat and chosen.module != "dimacs":
+        raise InputError(_NOT_A_FORMULA)
+    try:
+        loaded: Input = chosen.function("read")(source, *([True] if max_sat else chosen.reading))
+    except InputError as error:
+        if guess and "--input-format" not in str(error):
+            raise InputError(f"{error} (taken for {guess}; --input-format names another)") from None
+        raise
+    return loaded
 
 
 def load_code(name_or_path: PathLike, *, input_format: str | None = None) -> Code:
     """As `load`, where only a code will do."""
     loaded = load(name_or_path, input_format=input_format)
     if not isinstance(loaded, Code):
-        raise InputError(f"{os.fspath(name_or_path)}: this is not a parity-check matrix")
+        raise InputError(f"{os.fspath(name_or_path)}: this is a {kind_of(loaded)}, not a code")
     return loaded
 
 
-def save(item: Any, path: PathLike, *, format: str | None = None) -> None:
-    """Write a code, model or polyhedron. The format follows from the ending unless it is named."""
-    write_text(path, chunks(item, format or PurePath(path).suffix[1:]))
+def load_model(
+    name_or_path: PathLike,
+    *,
+    input_format: str | None = None,
+    evidence: Evidence | None = None,
+    max_sat: bool = False,
+) -> FactorGraph:
+    """As `load`, where only a model will do. A code becomes its factor graph."""
+    loaded = load(name_or_path, input_format=input_format, evidence=evidence, max_sat=max_sat)
+    return _as_model(loaded, os.fspath(name_or_path))
 
 
-def chunks(item: Any, format: str) -> Iterable[str]:
+def _as_model(loaded: Input, name: str) -> FactorGraph:
+    if not isinstance(loaded, Code | FactorGraph):
+        raise InputError(f"{name}: this is a polyhedron, not a model")
+    return FactorGraph.from_code(loaded) if isinstance(loaded, Code) else loaded
+
+
+def _built_in(name: str) -> "Input | None":
+    found = named_code(name)
+    if found is None and not (PurePath(name).suffix or os.sep in name or os.path.exists(name)):
+        raise InputError(f"{name}: no such file or built-in name ({', '.join(CODE_NAMES)})")
+    return found
+
+
+def kind_of(item: Input) -> str:
+    return {Code: "code", FactorGraph: "model"}.get(type(item), "polyhedron")
+
+
+def save(
+    item: "Input | CodeLike",
+    path: PathLike,
+    *,
+    format: str | None = None,
+    digits: int | None = None,
+) -> None:
+    """Write a code, model or polyhedron. The format follows from the ending unless it is named.
+
+    Nothing is rounded unless `digits` gives the significant digits of a model's weights.
+    """
+    if not (format or PurePath(path).suffix):
+        raise InputError(f"{os.fspath(path)} has no ending, so name a format (--to)")
+    write_text(path, chunks(item, format or PurePath(path).suffix, digits=digits))
+
+
+def chunks(item: Any, format: str, *, digits: int | None = None) -> Iterable[str]:
     chosen = _format(format)
+    item = item if hasattr(item, "as_data") else as_code(item)
+    if isinstance(item, Code) and chosen.holds == _MODEL:
+        item = FactorGraph.from_code(item)
+    if chosen.holds == _POLYHEDRON:
+        item = _described(item, by_generators=chosen is FORMATS["ext"])
+    if kind_of(item) not in chosen.holds:
+        others = [name for name, other in FORMATS.items() if kind_of(item) in other.holds]
+        raise InputError(f"a {kind_of(item)} can be written as {', '.join(others)}")
+    if digits is not None:
+        if not isinstance(item, FactorGraph):
+            raise InputError("only the weights of a model can be rounded")
+        item = import_module("exactpoly.formats.weights").rounded(item, digits)
     written: Iterable[str] = chosen.function("write")(item, *chosen.writing)
     return written
+
+
+def _described(item: Input, *, by_generators: bool) -> Input:
+    """A polyhedron in the description that the ending promises; for a code, its polytope."""
+    from exactpoly.decoding.polytope import fundamental_polytope
+    from exactpoly.polytopes.descriptions import VDescription
+    from exactpoly.polytopes.polyhedron import Polyhedron
+
+    given = fundamental_polytope(item) if isinstance(item, Code) else item
+    if isinstance(given, FactorGraph):
+        return given
+    if isinstance(given.description, VDescription) == by_generators:
+        return given
+    other = given.v_description() if by_generators else given.h_description()
+    return Polyhedron(other, objective=given.objective)
 
 
 def _format(name: str) -> _Format:

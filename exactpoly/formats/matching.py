@@ -4,10 +4,15 @@ import json
 from typing import Any
 
 from exactpoly.formats.inputs import load
+from exactpoly.models.codes import Code
+from exactpoly.models.graphs import FactorGraph
 from exactpoly.report.json import json_chunks
 
 
-def is_about(model: object, name: str, *, input_format: str | None = None, **options: Any) -> bool:
-    """Whether `model`, parsed from a certificate, is exactly that of the input `name`."""
-    data = load(name, input_format=input_format).as_data()
-    return bool(json.loads("".join(json_chunks(data))) == model)
+def is_about(model: Any, name: str, **options: Any) -> bool:
+    """Whether `model`, parsed from a certificate, is exactly what `load(name, **options)` gives."""
+    kind = model.get("type") if isinstance(model, dict) else None
+    item: Any = load(name, **options)
+    if isinstance(item, Code) and kind == "factor-graph":
+        item = FactorGraph.from_code(item)
+    return bool(json.loads("".join(json_chunks(item.as_data()))) == model)

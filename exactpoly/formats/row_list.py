@@ -1,5 +1,6 @@
 """Row lists: one check per line, as the numbers of its bits."""
 
+import re
 from collections.abc import Iterator
 
 from exactpoly.errors import InputError
@@ -7,11 +8,13 @@ from exactpoly.files import Source
 from exactpoly.formats.tokens import integers, line_of, rows
 from exactpoly.models.codes import Code
 
-MARK = "# row list, bits numbered from 0"
+MARK = "# row list, bits numbered from "
 
 
 def read_row_list(source: Source, first: int | None = None) -> Code:
     """Bits are numbered from `first`. Without it the numbers must leave no doubt."""
+    if marked := re.match(f"{MARK}([01])$", source.text.partition("\n")[0]):
+        first = int(marked[1]) if first is None else first
     lines = [(row.line, integers(source, row)) for row in rows(source)]
     if not lines:
         raise source.error("there is no matrix here")
@@ -32,8 +35,8 @@ def read_row_list(source: Source, first: int | None = None) -> Code:
     return Code(max(used) + 1 - first, ([bit - first for bit in check] for _, check in lines))
 
 
-def write_row_list(code: Code) -> Iterator[str]:
+def write_row_list(code: Code, first: int = 0) -> Iterator[str]:
     if not all(code.checks) or not code.columns[-1]:
         raise InputError("a row list loses empty checks and unchecked last bits; write an alist")
-    yield f"{MARK}\n"
-    yield from map(line_of, code.checks)
+    yield f"{MARK}{first}\n"
+    yield from (line_of(bit + first for bit in check) for check in code.checks)

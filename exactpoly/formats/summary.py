@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
 from exactpoly.errors import LimitError
-from exactpoly.models.codes import Code
+from exactpoly.formats.inputs import Input
+from exactpoly.models.codes import Code, CodeLike, as_code
+from exactpoly.models.graphs import FactorGraph
 from exactpoly.report.table import Table
 from exactpoly.results import Fields, Result, Standing
 
@@ -35,9 +37,36 @@ class Summary(Result):
         return [Table.of_facts(self.kind.capitalize(), facts, self.note)]
 
 
-def info(item: Any) -> Summary:
+def info(item: "Input | CodeLike") -> Summary:
     """The sizes of a code, a model or a polyhedron."""
-    return _of_code(item)
+    if isinstance(item, FactorGraph):
+        return _of_model(item)
+    return _of_polyhedron(item) if hasattr(item, "description") else _of_code(as_code(item))
+
+
+def _of_model(model: FactorGraph) -> Summary:
+    facts = {
+        "variables": model.n,
+        "factors": len(model.factors),
+        "states": _histogram(model.sizes),
+        "arities": _histogram(len(factor.scope) for factor in model.factors),
+        "factor_types": _histogram(factor.type for factor in model.factors),
+        "components": len(model.components),
+        "independent_cycles": model.cycle_rank,
+    }
+    return Summary("model", facts)
+
+
+def _of_polyhedron(polyhedron: Any) -> Summary:
+    """The description as given: its rows may be redundant."""
+    given = getattr(polyhedron.description, "source", polyhedron.description)
+    facts = {"n": polyhedron.ambient_dimension}
+    if given is not polyhedron.description:
+        facts["projected_from"] = given.ambient_dimension
+    facts |= {field.name: len(getattr(given, field.name)) for field in fields(given)}
+    if polyhedron.objective:
+        facts["objective"] = polyhedron.objective.sense
+    return Summary("polyhedron", facts)
 
 
 def _of_code(code: Code) -> Summary:
@@ -59,7 +88,7 @@ def _of_code(code: Code) -> Summary:
     return Summary("code", {"n": n, "checks": m, **algebra, **degrees}, note)
 
 
-def _histogram(sizes: Iterable[int]) -> dict[str, int]:
+def _histogram(sizes: Iterable[int] | Iterable[str]) -> dict[str, int]:
     return {str(size): count for size, count in sorted(Counter(sizes).items())}
 
 

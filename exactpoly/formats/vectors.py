@@ -3,73 +3,59 @@
 import math
 import os
 import re
-import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, islice
 
+from exactpoly.errors import InputError
 from exactpoly.exact.rationals import rational
 from exactpoly.exact.vectors import Vector, vector
 from exactpoly.files import PathLike, Source
 from exactpoly.formats.decimals import decimals
-from exactpoly.formats.tokens import Row, located, rows
+from exactpoly.formats.tokens import Row, inline, located, numbers_columns, rows
 
 Frame = Vector | list[Fraction | float]  # a list only if it holds an infinity
 
-_INLINE = re.compile(
-    r"[-+\N{MINUS SIGN}\d\s.,;/e]+|(?:[-+]?inf(?:inity)?\b.*)|.*[,;\[(].*", re.I | re.S
-)
-_FILE_ENDING = re.compile(r"\.[A-Za-z]{2,}$")
 _INFINITY = re.compile(r"([-+\N{MINUS SIGN}]?)(?:inf|infinity|\N{INFINITY})", re.I)
 
 
 def read_vector(argument: PathLike, length: int) -> Vector:
     """The one vector of `length` rationals in a file, ``-``, or text such as ``2/3,2/3,2/3``."""
-    source, frames = _frames(argument, length)
-    first, *others = islice(frames, 2)
+    first, *others = islice(read_frames(argument, length), 2)
     if others:
-        raise source.error("expected one vector, but there are several")
+        raise InputError(f"{os.fspath(argument)[:200]}: expected one vector, but there are several")
     if not isinstance(first, Vector):
-        raise source.error("every entry must be finite")
+        raise InputError(f"{os.fspath(argument)[:200]}: every entry must be finite")
     return first
 
 
 def read_frames(argument: PathLike, length: int) -> Iterator[Frame]:
     """One frame per row, read as it is needed. A single column of `length` numbers is one frame."""
-    return _frames(argument, length)[1]
-
-
-def _frames(argument: PathLike, length: int) -> tuple[Source, Iterator[Frame]]:
-    text = os.fspath(argument)
-    inline = isinstance(argument, str) and text != "-" and not os.path.exists(text)
-    if inline and _INLINE.fullmatch(text) and not _FILE_ENDING.search(text):
-        source = Source("the vector", text)
-        return source, _parse(source, rows(source, decimal_commas=True), length)
-    source = Source("standard input" if text == "-" else text, "")
-    return source, _parse(source, rows(source, _lines(source, text), decimal_commas=True), length)
-
-
-def _lines(source: Source, path: str) -> Iterator[str]:
-    piped = path == "-"
-    try:
-        with open(
-            sys.stdin.fileno() if piped else path, encoding="utf-8-sig", closefd=not piped
-        ) as file:
-            yield from file
-    except UnicodeDecodeError:
-        raise source.error("this is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise source.error(str(error.strerror)) from None
+    if inline(argument):
+        source = Source("the vector", os.fspath(argument))
+        yield from _parse(source, rows(source, decimal_commas=True), length)
+        return
+    with Source.streaming(argument) as (source, file):
+        yield from _parse(source, rows(source, file, decimal_commas=True), length)
 
 
 def _parse(source: Source, found: Iterator[Row], length: int) -> Iterator[Frame]:
     first = next(found, None)
     if first is None:
         raise source.error("there are no numbers here")
-    if length > 1 and len(first.tokens) == 1 and not _is_word(first.text.strip(), length):
+    if (
+        length > 1
+        and len(first.text.split(maxsplit=1)) == 1
+        and not _is_word(first.text.strip(), length)
+    ):
         yield _column(source, [first, *islice(found, length)], length)
         return
-    for row in chain([first], found):
+    start = [first]
+    if length > 3 and numbers_columns(first.tokens) and (second := next(found, None)):
+        if len(second.tokens) == length and "." in second.text:
+            raise source.error("is this a header? Remove it, or start a frame with 0.0", first.line)
+        start.append(second)
+    for row in chain(start, found):
         if row.open:
             row = _continued(row, found, length)
         frame = decimals(row.text)

@@ -60,8 +60,8 @@ class Echelon:
     @cached_property
     def _reduced(self) -> tuple[list[int], NDArray[np.uint64]]:
         """The dense rows' leading columns, and their reduced form with a row per 64 columns."""
-        leads, done = sorted(self._dense), {}
-        lower = 0
+        leads, lower = sorted(self._dense), 0
+        done: dict[int, int] = {}
         for lead in leads:
             row = self._dense[lead]
             pending = np.unpackbits(_packed([row & lower], self._n), bitorder="little")

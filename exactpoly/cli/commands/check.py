@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from exactpoly import check as checker
-from exactpoly.cli.options import Destination, Format, InputFormat, Output
+from exactpoly.cli.options import Destination, EvidenceFile, Format, InputFormat, MaxSat, Output
 from exactpoly.files import Source
 from exactpoly.report.table import Table
 from exactpoly.results import Fields, Result, Standing
@@ -39,12 +39,8 @@ def check(
     against: Annotated[
         str | None, Option(metavar="INPUT", help="Require the certificate to be about this input.")
     ] = None,
-    evidence: Annotated[
-        str | None, Option(metavar="FILE", help="The evidence that goes with --against.")
-    ] = None,
-    max_sat: Annotated[
-        bool, Option("--max-sat", help="Read the clauses of --against as soft.")
-    ] = False,
+    evidence: EvidenceFile = None,
+    max_sat: MaxSat = False,
     input_format: InputFormat = None,
     format: Format = None,
     output: Output = None,

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from exactpoly.cli.options import InputFormat, Output, protect
+from exactpoly.cli.options import EvidenceFile, InputFormat, InputName, MaxSat, Output, protect
 from exactpoly.errors import InputError
-from exactpoly.formats.inputs import chunks, load, load_code, save
+from exactpoly.formats.inputs import chunks, load, save
 from exactpoly.models.codes import Code
 
 
 def convert(
-    input: Annotated[str, Argument(help="A file, - for standard input, or a built-in name.")],
+    input: InputName,
     target: Annotated[
         Path | None, Argument(help="The file to write. Default: standard output.")
     ] = None,
@@ -25,22 +25,27 @@ def convert(
     transpose: Annotated[
         bool, Option("--transpose", help="Exchange the rows and columns of a code's matrix.")
     ] = False,
+    digits: Annotated[
+        int | None, Option(help="Round a model's weights to this many significant digits.")
+    ] = None,
+    evidence: EvidenceFile = None,
+    max_sat: MaxSat = False,
     input_format: InputFormat = None,
 ) -> None:
     """Write a code, a model or a polyhedron in another file format."""
     if target and output:
         raise InputError("name the file to write once, with or without --output")
     path = None if str(target or output) == "-" else target or output
-    protect((path,), (input,))
+    protect((path,), (input, evidence))
+    item = load(input, input_format=input_format, evidence=evidence, max_sat=max_sat)
     if transpose:
-        code = load_code(input, input_format=input_format)
-        item = Code(len(code.checks), code.columns)
-    else:
-        item = load(input, input_format=input_format)
+        if not isinstance(item, Code):
+            raise InputError("--transpose applies to codes only")
+        item = Code(len(item.checks), item.columns)
     if path:
-        save(item, path, format=to)
+        save(item, path, format=to, digits=digits)
     elif to:
-        sys.stdout.writelines(chunks(item, to))
+        sys.stdout.writelines(chunks(item, to, digits=digits))
         sys.stdout.flush()
     else:
         raise InputError("name a file to write, or a format with --to")

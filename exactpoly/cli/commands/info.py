@@ -1,16 +1,12 @@
 """The command `info`."""
 
-from typing import Annotated
-
-from typer import Argument
-
-from exactpoly.cli.options import Destination, Format, InputFormat, Output
+from exactpoly.cli.options import Destination, Format, InputFormat, InputName, Output
 from exactpoly.formats import summary
 from exactpoly.formats.inputs import load
 
 
 def info(
-    input: Annotated[str, Argument(help="A file, - for standard input, or a built-in name.")],
+    input: InputName,
     input_format: InputFormat = None,
     format: Format = None,
     output: Output = None,
