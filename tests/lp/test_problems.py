@@ -64,7 +64,7 @@ def test_logarithmic_costs_are_compared_exactly(nudge):
     solution = solve([ln(2), ln(3), whole], rows, nonnegative=True)
     assert solution.value == (whole if nudge < 0 else ln(6))
     assert not nudge or solution.point[2] == (nudge < 0)
-    assert "minimum 1.7917594692" in verified(solution)
+    assert "minimum about 1.7917594692" in verified(solution)
 
 
 @pytest.mark.parametrize(
