@@ -1,6 +1,7 @@
 """The options that commands share, and where a result goes."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -58,9 +59,10 @@ class Destination:
     def __post_init__(self) -> None:
         protect((self.output, self.certificate), self.inputs)
 
-    def emit(self, result: Result) -> None:
+    def emit(self, result: Result, chunks: Iterable[str] | None = None) -> None:
+        """`chunks`, if given, is the result in a file format of the command's own."""
         ending = self.output.suffix.lower() if self.output else ""
-        chunks = result.chunks(self.format or _BY_ENDING.get(ending, "text"))
+        chunks = chunks or result.chunks(self.format or _BY_ENDING.get(ending, "text"))
         if self.certificate:  # first, so that a closed pipe cannot lose it
             if certificate := result.certificate():
                 certificate.save(self.certificate)

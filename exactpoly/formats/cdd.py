@@ -23,9 +23,11 @@ Token = tuple[int, str]  # a line number and a word
 
 _LINEARITY = ("linearity", "equality", "partial_enum")
 _SENSES = {"maximize": True, "maximise": True, "minimize": False, "minimise": False}
-_REPRESENTATIONS = ("h-representation", "v-representation")
+_WITH_NUMBERS = (*_LINEARITY, *_SENSES, "project", "eliminate")
+_REPRESENTATIONS = {"h-representation", "v-representation"}
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?\.?\d")
 _UNKNOWN_HEIGHT = re.compile(r"^\s*\*+(?=\s+\d+\s+(integer|rational|real))")  # as lrs writes it
+_SEPARATORS = str.maketrans(",;:", "   ")
 _COMMENT = re.compile(r"[*#%].*")
 
 
@@ -37,9 +39,7 @@ def read_cdd(source: Source) -> Polyhedron:
     linear = np.zeros(len(rows), dtype=bool)
     for name in options.keys() & _LINEARITY:
         linear[_indices(source, options[name], len(rows))] = True
-    if all(name in options for name in _REPRESENTATIONS):
-        raise source.error("the file claims to be both an H- and a V-representation")
-    by_generators = "v-representation" in options or "hull" in options
+    by_generators = "hull" in options or _holds_generators(source, before)
     if "nonnegative" in options and not by_generators:
         signs = np.eye(rows.shape[1], dtype=np.int64)[1:]
         rows, linear = np.vstack([rows, signs]), np.append(linear, np.zeros(len(signs), bool))
@@ -63,7 +63,9 @@ def _sections(source: Source) -> tuple[list[list[Token]], list[Token], list[list
     lines = [
         [(number, word) for word in words]
         for number, line in enumerate(source.text.lower().split("\n"), 1)
-        if (words := _COMMENT.sub("", _UNKNOWN_HEIGHT.sub("?", line)).replace(",", " ").split())
+        if (
+            words := _COMMENT.sub("", _UNKNOWN_HEIGHT.sub("?", line)).translate(_SEPARATORS).split()
+        )
     ]
     starts = [k for k, line in enumerate(lines) if line[0][1] == "begin" and _is_option(line)]
     if not starts:
@@ -127,24 +129,37 @@ def _count(source: Source, token: Token) -> int:
     return int(token[1])
 
 
+def _holds_generators(source: Source, before: list[list[Token]]) -> bool:
+    """As in cdd, a mention anywhere in the header counts, but a line of its own counts more."""
+    alone = {line[0][1] for line in before if len(line) == 1} & _REPRESENTATIONS
+    named = alone or {word for line in before for _, word in line} & _REPRESENTATIONS
+    if len(named) > 1:
+        raise source.error("the file claims to be both an H- and a V-representation")
+    if not named and source.name.lower().endswith(".ext"):
+        raise source.error("add a line V-representation; without it, the rows mean inequalities")
+    return "v-representation" in named
+
+
 def _options(
     source: Source, before: list[list[Token]], after: list[list[Token]]
 ) -> dict[str, list[Token]]:
     """Each keyword, followed by its numbers, which may run on over further lines."""
-    meaningful = {*_LINEARITY, *_SENSES, "project", "eliminate"}
     options: dict[str, list[Token]] = {}
     for lines in (before, after):
         current: list[Token] = []
-        for line in lines:
+        for whole in lines:
+            line = whole[1:] if whole[1:] and whole[0][1] in _REPRESENTATIONS else whole
             number, word = line[0]
             if _NUMBER.match(word):
                 current += line
                 continue
             current = list(line)
-            if word in meaningful and word in options and _is_option(line):
-                raise source.error(f"`{word}` is given twice", number)
-            if word in _REPRESENTATIONS or _is_option(line):
+            if _is_option(line):
+                if word in _WITH_NUMBERS and word in options:
+                    raise source.error(f"`{word}` is given twice", number)
                 options[word] = current
+            elif lines is after and word in _WITH_NUMBERS:  # before `begin`, it is a title
+                raise source.error(f"`{word}` must be followed by numbers", number)
     return options
 
 

@@ -26,7 +26,7 @@ class HDescription:
     def from_cone(cls, cone: Cone) -> Self:
         """The normal form, given the extreme rays of the cone of valid inequalities."""
         cone = cone.normalised()
-        if not cone.lines[:, 1:].any(axis=1).all():
+        if contradictory(cone.lines):
             return cls.empty(cone.width - 1)
         proper = cone.rays[(cone.rays[:, 1:] != 0).any(axis=1)]
         return cls(sorted_rows(proper), -leading_positive(cone.lines))
@@ -107,6 +107,11 @@ Description = HDescription | VDescription | Projection
 def origin(ambient_dimension: int) -> Integers:
     """The single row (1, 0, ..., 0): as a point the origin, as an inequality 1 >= 0."""
     return np.eye(1, ambient_dimension + 1, dtype=np.int64)
+
+
+def contradictory(equations: Integers) -> bool:
+    """Whether equations in echelon form include 0 = 1."""
+    return not (equations[:, 1:] != 0).any(axis=1).all()
 
 
 def generator(row: Integers) -> Vector:

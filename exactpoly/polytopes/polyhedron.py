@@ -12,17 +12,18 @@ from exactpoly.errors import InputError
 from exactpoly.exact.integers import Integers
 from exactpoly.exact.linalg import rank
 from exactpoly.exact.vectors import Vector, VectorLike, vector
-from exactpoly.polytopes.cones import matrix, primitive, product
+from exactpoly.polytopes.cones import Cone, matrix, primitive, product
 from exactpoly.polytopes.descriptions import (
     Description,
     HDescription,
     Projection,
     VDescription,
+    contradictory,
     generator,
     origin,
 )
 from exactpoly.polytopes.engine import dual
-from exactpoly.polytopes.redundancy import irredundant
+from exactpoly.polytopes.redundancy import Reduction, contains, lineality, reduction
 from exactpoly.polytopes.rows import Constraint, Rows
 from exactpoly.results import Fields
 from exactpoly.running import NEVER, Deadline
@@ -126,6 +127,13 @@ class Polyhedron:
         """The facets and equations, as integer matrices in normal form."""
         return self._normal_form(HDescription, deadline)
 
+    def reduction(self, deadline: Deadline = NEVER) -> Reduction:
+        """The description's own rows without the redundant ones, and the evidence for that."""
+        if Reduction not in self._computed:
+            self._computed[Reduction] = reduction(self.explicit(deadline).cone, deadline)
+        found: Reduction = self._computed[Reduction]
+        return found
+
     @property
     def vertices(self) -> Sequence[Vector]:
         """If there are lines, these are one point from each minimal face."""
@@ -151,6 +159,10 @@ class Polyhedron:
         return Rows(self.h_description().equations, build)
 
     @property
+    def name(self) -> str:
+        return self.provenance.name if self.provenance else "polyhedron"
+
+    @property
     def ambient_dimension(self) -> int:
         return self.description.ambient_dimension
 
@@ -158,8 +170,8 @@ class Polyhedron:
     def dimension(self) -> int:
         """That of the affine hull; -1 for the empty set."""
         if isinstance(self.description, HDescription):
-            equations = self.h_description().equations
-            return self.ambient_dimension - len(equations) if equations[:, 1:].any(1).all() else -1
+            equations = lineality(self.description.cone, NEVER).lines
+            return -1 if contradictory(equations) else self.ambient_dimension - len(equations)
         cone = self._generators().cone
         return rank(np.vstack([cone.rays, cone.lines])) - 1
 
@@ -169,8 +181,13 @@ class Polyhedron:
 
     @property
     def is_bounded(self) -> bool:
-        generators = self._generators()
-        return not (generators.rays.any() or generators.lines.any())
+        given = self.explicit()
+        if isinstance(given, VDescription):
+            return not (given.rays.any() or given.lines.any())
+        # The directions of recession form a cone, which is 0 if the normals generate everything.
+        normals = Cone(given.inequalities[:, 1:], given.equations[:, 1:])
+        n = self.ambient_dimension
+        return not n or len(lineality(normals, NEVER).lines) == n or self.is_empty
 
     def without_redundancy(self) -> "Polyhedron":
         """The same set, by its facets if it was given by constraints, else by its vertices."""
@@ -201,7 +218,11 @@ class Polyhedron:
                 return Polyhedron(Projection(source, composed), labels=labels)
 
     def __contains__(self, point: VectorLike) -> bool:
-        return Polyhedron.from_generators([point]) <= self
+        single, given = Polyhedron.from_generators([point]), self.explicit()
+        if isinstance(given, HDescription) or HDescription in self._computed:
+            return single <= self
+        self._require_dimension(single.ambient_dimension)
+        return contains(given.cone, single._generators().points[0], NEVER)
 
     def __le__(self, other: "Polyhedron") -> bool:
         """Whether this set lies inside the other."""
@@ -243,23 +264,27 @@ class Polyhedron:
 
     def _normal_form(self, kind: type[Form], deadline: Deadline) -> Form:
         if kind not in self._computed:
-            given = self.description
-            given = self._generators(deadline) if isinstance(given, Projection) else given
-            find = irredundant if isinstance(given, kind) else dual
-            self._computed[kind] = kind.from_cone(find(given.cone, deadline))
+            given = self.explicit(deadline)
+            same = isinstance(given, kind)
+            cone = self.reduction(deadline).cone if same else dual(given.cone, deadline)
+            self._computed[kind] = kind.from_cone(cone)
         form: Form = self._computed[kind]
         return form
 
-    def _generators(self, deadline: Deadline = NEVER) -> VDescription:
-        """Any V-description, by the least work."""
+    def explicit(self, deadline: Deadline = NEVER) -> HDescription | VDescription:
+        """The description, with any projection carried out."""
         given = self.description
         if not isinstance(given, Projection):
-            return given if isinstance(given, VDescription) else self.v_description(deadline)
+            return given
         if Projection not in self._computed:
             lifted = Polyhedron(given.source).v_description(deadline)
             self._computed[Projection] = lifted.projected(given.coordinates)
         image: VDescription = self._computed[Projection]
         return image
+
+    def _generators(self) -> VDescription:
+        given = self.explicit()
+        return given if isinstance(given, VDescription) else self.v_description()
 
     def _constraints(self) -> HDescription:
         given = self.description
@@ -276,6 +301,15 @@ class Polyhedron:
     def _require_dimension(self, other: int) -> None:
         if other != self.ambient_dimension:
             raise InputError(f"{self.ambient_dimension} coordinates do not match {other}")
+
+
+def as_polyhedron(polyhedron: object) -> Polyhedron:
+    if not isinstance(polyhedron, Polyhedron):
+        raise InputError(
+            "expected a Polyhedron; make one with Polyhedron.from_inequalities or from_generators, "
+            "or from a code with fundamental_polytope or fundamental_cone"
+        )
+    return polyhedron
 
 
 def _vectors(stated: int | None, *groups: MatrixLike) -> tuple[int, list[list[Vector]]]:

@@ -1,9 +1,168 @@
-"""The extreme rays among a cone's own generators."""
+"""The lines and extreme rays among a cone's own generators, with evidence for each."""
 
-from exactpoly.polytopes.cones import Cone
-from exactpoly.polytopes.engine import dual
-from exactpoly.running import Deadline
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from exactpoly.exact.integers import Floats, Integers, dot, plus, times
+from exactpoly.exact.sparse import SparseMatrix
+from exactpoly.exact.vectors import Vector, zeros
+from exactpoly.lp.outcomes import Infeasible
+from exactpoly.lp.program import Bounds, LinearProgram
+from exactpoly.polytopes.cones import Cone, echelon, matrix, primitive, product
+from exactpoly.polytopes.engine import dual, most_rays
+from exactpoly.running import Deadline, progress
+
+_FEW_RAYS = 1000  # up to here one conversion is quicker than a linear program per generator
 
 
-def irredundant(cone: Cone, deadline: Deadline) -> Cone:
-    return dual(dual(cone, deadline), deadline)
+@dataclass(frozen=True, eq=False)
+class Lineality:
+    """The largest subspace in a cone.
+
+    Each dependency weighs rays so that they sum to 0, modulo the lines and the rays weighed
+    before. The functional `interior` is 0 on the subspace and positive on all other rays.
+    """
+
+    lines: Integers
+    dependencies: tuple[Vector, ...]
+    interior: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """Row k of `witnesses` is 0 on the lines and on ray k of `cone`, and positive on the rest."""
+
+    cone: Cone
+    lineality: Lineality
+    witnesses: Integers
+
+
+def lineality(cone: Cone, deadline: Deadline) -> Lineality:
+    lines, dependencies = cone.lines, list[Vector]()
+    while True:
+        lines, _, basis = echelon(lines)
+        reduced = product(cone.rays, basis.T)
+        live = np.flatnonzero((reduced != 0).any(axis=1))
+        if (reduced[live, :1] > 0).all():  # the cone over a polytope, or no rays at all
+            interior = basis[0] if len(live) else np.zeros(cone.width, dtype=np.int64)
+            return Lineality(lines, tuple(dependencies), interior)
+        # Gordan's alternative: 0 is a convex combination, or some functional is positive.
+        lifted = np.column_stack([reduced[live], np.ones(len(live), dtype=np.int64)])
+        target = np.eye(lifted.shape[1], dtype=np.int64)[-1]
+        found, proof = _Combinations(np.vstack([lifted, target]), deadline).express(len(live))
+        if not found:
+            return Lineality(lines, tuple(dependencies), product(proof[None, :-1], basis)[0])
+        dependencies.append(zeros(len(reduced)).replaced(live, Vector(proof[:-1]).primitive()))
+        lines = np.vstack([lines, cone.rays[live[proof[:-1] != 0]]])
+
+
+def reduction(cone: Cone, deadline: Deadline) -> Reduction:
+    subspace = lineality(cone, deadline)
+    _, free, basis = echelon(subspace.lines)
+    normal = Cone(cone.rays, subspace.lines).normalised().rays
+    rays = matrix(
+        list(dict.fromkeys(tuple(row) for row in normal.tolist() if any(row))), cone.width
+    )
+    # On the free coordinates, the distinct rays generate a cone without lines.
+    found = dict(_witnesses(rays[:, free], subspace.interior[free], deadline))
+    witnesses = primitive(product(matrix(list(found.values()), len(free)), basis))
+    return Reduction(Cone(rays[list(found)], subspace.lines), subspace, witnesses)
+
+
+def contains(cone: Cone, ray: Integers, deadline: Deadline) -> bool:
+    generators = np.vstack([cone.rays, cone.lines, -cone.lines, ray])
+    return _Combinations(generators, deadline).express(len(generators) - 1)[0]
+
+
+class _Combinations:
+    """One warm linear program that asks which rows are nonnegative combinations of the others."""
+
+    def __init__(self, rows: Integers, deadline: Deadline) -> None:
+        from exactpoly.lp.solver import Solver
+
+        count, width = rows.shape
+        self._nonnegative = Bounds.between(zeros(count), None)
+        balance = Bounds.between(zeros(width), zeros(width))
+        costs = Vector(np.ones(count, dtype=np.int64))
+        program = LinearProgram(costs, SparseMatrix.from_dense(rows.T), balance, self._nonnegative)
+        self._solver = Solver(program, deadline=deadline)
+
+    def express(self, row: int) -> tuple[bool, Integers]:
+        """True and the weights, or False and a functional that is negative on this row alone."""
+        self._solver.set_bounds(self._nonnegative.fixed(np.array([row]), Vector(np.array([-1]))))
+        outcome = self._solver.solve()
+        if isinstance(outcome, Infeasible):
+            return False, -outcome.duals.numerators
+        return True, outcome.point.numerators
+
+
+def _witnesses(
+    rays: Integers, interior: Integers, deadline: Deadline
+) -> Iterator[tuple[int, Integers]]:
+    """The extreme ones among distinct rays on which `interior` is positive, each with a witness."""
+    if not len(rays):
+        return
+    cone, sparse = Cone(rays, rays[:0]), SparseMatrix.from_dense(rays)
+
+    def isolates(row: int, functional: Integers) -> bool:
+        deadline.check()
+        values = sparse.apply(functional)
+        return bool(values[row] == 0 and np.count_nonzero(values > 0) == len(rays) - 1)
+
+    if cone.width <= 4 or most_rays(cone) <= _FEW_RAYS:
+        facets = dual(cone, deadline).rays
+        tight = (product(rays, facets.T) == 0).astype(np.int64)
+        sums = product(tight, facets)
+        possible = np.flatnonzero(tight.any(axis=1) | (len(rays) == 1)).tolist()
+        yield from ((row, sums[row]) for row in possible if isolates(row, sums[row]))
+        return
+    centre, directions = _shots(rays, interior)
+    combinations = None
+    with progress("Removing redundancy", len(rays)) as advance:
+        for row, ray in enumerate(rays):
+            advance(1)
+            if isolates(row, shot := _crossing(ray, centre, directions[row])):
+                yield row, shot
+                continue
+            combinations = combinations or _Combinations(rays, deadline)
+            redundant, proof = combinations.express(row)
+            if not redundant:
+                yield row, _crossing(ray, interior, proof)
+
+
+def _crossing(ray: Integers, inside: Integers, outside: Integers) -> Integers:
+    """The functional between these two that vanishes on the ray."""
+    return plus(times(outside, dot(ray, inside)), times(inside, -dot(ray, outside)))
+
+
+def _shots(rays: Integers, interior: Integers) -> tuple[Integers, Integers]:
+    """The analytic centre of the dual cone, and from there the shortest way to each facet.
+
+    Floats propose these. Most shots hit their own facet first, which saves a linear program.
+    """
+    rows, point = _shrunk(rays), _shrunk(interior[None])[0]
+    with np.errstate(all="ignore"):
+        total = rows.sum(axis=0)
+        point *= len(rows) / (total @ point)
+        for _ in range(50):  # damped Newton steps on total.x - sum(log(rows @ x))
+            scaled = rows / (rows @ point)[:, None]
+            hessian = scaled.T @ scaled
+            if not np.isfinite(hessian).all():
+                return interior, -rays
+            inverse, gradient = np.linalg.pinv(hessian), total - scaled.sum(axis=0)
+            decrement = np.sqrt(abs(gradient @ inverse @ gradient))
+            if not decrement > 0.01:
+                break
+            point -= inverse @ gradient / (1 + decrement)
+        return _rounded(point[None])[0], _rounded(-rows @ inverse)
+
+
+def _shrunk(rows: Integers) -> Floats:
+    return np.asarray(rows / np.abs(rows).max(axis=1, keepdims=True), dtype=float)
+
+
+def _rounded(rows: Floats) -> Integers:
+    shrunk = np.nan_to_num(rows / np.abs(rows).max(axis=1, keepdims=True))
+    return np.asarray(np.rint(shrunk * 2**12), dtype=np.int64)

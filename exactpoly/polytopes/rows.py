@@ -1,15 +1,23 @@
 """Rows of integer matrices as users see them: vectors and constraints, built on demand."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Self, TypeVar, overload
 
+import numpy as np
+
 from exactpoly.exact.integers import Integers
-from exactpoly.exact.rationals import rational_text
 from exactpoly.exact.vectors import Vector
+from exactpoly.report.latex import escape
+from exactpoly.report.proofs import linear_relation
+from exactpoly.report.table import Formula
 
 T = TypeVar("T")
+
+INDEXED = re.compile(r"([A-Za-z])([0-9]+)")  # a label such as x12
 
 
 class Rows(Sequence[T]):
@@ -57,17 +65,20 @@ class Constraint:
         return cls(Vector(-row[1:]), Fraction(int(row[0])), equation, labels)
 
     def __repr__(self) -> str:
-        return self.spelled(self.labels, "<=", ">=")
+        return self.formula().text
 
-    def spelled(self, names: Sequence[str], at_most: str, at_least: str) -> str:
-        """With these names and signs. ``-x <= 0`` is turned round to read ``x >= 0``."""
-        terms = [pair for pair in zip(self.coefficients, names, strict=True) if pair[0]]
-        sign = -1 if all(factor < 0 for factor, _ in terms) else 1
-        left = ""
-        for factor, name in terms:
-            plus, minus = (" + ", " - ") if left else ("", "-")
-            size = "" if abs(factor) == 1 else f"{rational_text(abs(factor))} "
-            left += f"{plus if sign * factor > 0 else minus}{size}{name}"
-        relation = "=" if self.equation else at_most if sign > 0 else at_least
-        right = sign * self.bound if terms else abs(self.bound)
-        return f"{left or 0} {relation} {rational_text(right)}"
+    def formula(self) -> Formula:
+        """``-x <= 0`` is turned round to read ``x >= 0``."""
+        used = np.flatnonzero(self.coefficients.numerators)
+        sign = -1 if self.coefficients.numerators.max(initial=0) <= 0 else 1
+        terms = dict(zip(used.tolist(), self.coefficients[used] * sign, strict=True))
+        relation = "=" if self.equation else "<=" if sign > 0 else ">="
+        right = sign * self.bound if terms else self.bound
+        return linear_relation(terms, relation, right, lambda k: variable(self.labels[k]))
+
+
+@lru_cache(maxsize=4096)
+def variable(label: str) -> Formula:
+    indexed = INDEXED.fullmatch(label)
+    latex = f"{indexed[1]}_{{{indexed[2]}}}" if indexed else rf"\text{{{escape(label)}}}"
+    return Formula(label, latex)

@@ -1,0 +1,36 @@
+"""The command `vertices`."""
+
+from exactpoly.cli.options import (
+    CertificateFile,
+    Destination,
+    Format,
+    InputFormat,
+    Output,
+    TimeLimit,
+)
+from exactpoly.cli.polyhedra import AsCone, CountOnly, Input, load_polyhedron, wants_cdd
+from exactpoly.formats.cdd import write_cdd
+from exactpoly.polytopes import listings
+from exactpoly.polytopes.polyhedron import Polyhedron
+
+
+def vertices(
+    name: Input,
+    cone: AsCone = False,
+    count: CountOnly = False,
+    input_format: InputFormat = None,
+    time_limit: TimeLimit = None,
+    format: Format = None,
+    output: Output = None,
+    certificate: CertificateFile = None,
+) -> None:
+    """List the vertices, extreme rays and lines of a polyhedron, or of a code's polytope.
+
+    An --output that ends in .ext is written for cdd and lrs.
+    """
+    destination = Destination(format, output, certificate, (name,))
+    as_cdd = wants_cdd(destination, ".ext", count)
+    polyhedron = load_polyhedron(name, input_format, cone=cone)
+    result = listings.vertices(polyhedron, count_only=count, time_limit=time_limit)
+    listed = Polyhedron(polyhedron.v_description(), objective=polyhedron.objective)
+    destination.emit(result, write_cdd(listed) if as_cdd else None)
