@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from flint import fmpz_mat, nmod_mat
+from flint import fmpq_mat, fmpz_mat, nmod_mat
 
 from exactpoly.exact.integers import Integers, integers
 
@@ -53,8 +53,8 @@ def null_vector(matrix: Matrix) -> list[int] | None:
         return None
     rows = _modular_pivots(exact.transpose())
     free = min(set(range(exact.ncols())) - set(columns))
-    square = _flint(array[np.ix_(rows, columns)])
-    tops, bottom = square.solve(_flint(array[rows, free : free + 1])).numer_denom()
+    square = fmpq_mat(_flint(array[np.ix_(rows, columns)]))
+    tops, bottom = square.solve(fmpq_mat(_flint(array[rows, free : free + 1]))).numer_denom()
     found = np.zeros(exact.ncols(), dtype=object)
     found[columns], found[free] = [-int(top) for top in tops.entries()], int(bottom)
     if (exact * _flint(found[:, None])).is_zero():
@@ -64,7 +64,7 @@ def null_vector(matrix: Matrix) -> list[int] | None:
 
 def _flint(matrix: Matrix) -> fmpz_mat:
     if isinstance(matrix, np.ndarray):
-        return fmpz_mat(*matrix.shape, matrix.ravel().tolist())
+        return fmpz_mat(len(matrix), matrix.shape[1], matrix.ravel().tolist())
     return fmpz_mat([list(map(int, row)) for row in matrix]) if matrix else fmpz_mat(0, 0)
 
 
