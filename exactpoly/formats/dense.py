@@ -18,10 +18,9 @@ def read_dense(source: Source) -> Code:
     if not found:
         raise source.error("there is no matrix here")
     if len(found) > 1 and len(found[0].tokens) == 2:
-        shape = len(found) - 1, len(_digits(source, found[1]))
-        if shape[1] != 2 or shape[0] > 1:  # otherwise the size could be a row of the matrix
-            sizes = [str(size) for size in shape]
-            found = found[1:] if found[0].tokens in (sizes, sizes[::-1]) else found
+        sizes = [str(len(found) - 1), str(len(_digits(source, found[1])))]
+        if found[0].tokens in (sizes, sizes[::-1]) and sizes != ["1", "1"]:
+            found = found[1:]
     n, checks = len(_digits(source, found[0])), []
     for row in found:
         digits = _digits(source, row)

@@ -21,6 +21,7 @@ _KEYWORDS = {
     "uai": re.compile(r'^[ \t"]*(?:markov|bayes)[ \t",;]*(?:$|[#\d])', _LINES),
     "cnf": re.compile(r"^[ \t]*p[ \t,;]+cnf\b", _LINES),
     "wcnf": re.compile(r"^[ \t]*(?:p[ \t,;]+wcnf\b|h(?:[ \t]+-?\d+)*[ \t]+0[ \t]*$)", _LINES),
+    "fg": re.compile(r"\A# libDAI factor graph"),
     "rows": re.compile(rf"\A{row_list.MARK}"),
 }
 # Endings that name one format; .txt and .csv may hold any.
@@ -62,7 +63,7 @@ def by_shape(source: Source) -> str:
         return "qc"
     if _mostly_bits(head) and max(len(row) - len(set(row)) for row in head):
         return "dense"
-    if widths[:2] == [1, 1] and head[1] == [str(len(head[2]) if len(head) > 4 else 0)]:
+    if widths[:2] == [1, 1] and len(head) > 4 and head[1][0] == str(widths[2]) == str(widths[3]):
         return "fg"
     return "rows"
 

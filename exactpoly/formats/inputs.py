@@ -14,6 +14,7 @@ from exactpoly.formats.tokens import located
 from exactpoly.models.codes import Code, CodeLike, as_code
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.models.named_codes import CODE_NAMES, named_code
+from exactpoly.models.named_graphs import MODEL_NAMES, named_model
 
 if TYPE_CHECKING:
     from exactpoly.polytopes.polyhedron import Polyhedron
@@ -132,9 +133,10 @@ def _as_model(loaded: Input, name: str) -> FactorGraph:
 
 
 def _built_in(name: str) -> "Input | None":
-    found = named_code(name)
+    found = named_code(name) or named_model(name.lower())
     if found is None and not (PurePath(name).suffix or os.sep in name or os.path.exists(name)):
-        raise InputError(f"{name}: no such file or built-in name ({', '.join(CODE_NAMES)})")
+        names = ", ".join((*CODE_NAMES, *MODEL_NAMES))
+        raise InputError(f"{name}: no such file, and not a built-in name ({names})")
     return found
 
 

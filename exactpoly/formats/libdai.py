@@ -59,7 +59,7 @@ def write_libdai(model: FactorGraph) -> Iterator[str]:
     if 0 in model.degrees:
         raise InputError("a .fg file loses the variables that are in no factor; write UAI or JSON")
     tables = decimal_tables(model)
-    yield f"{len(tables)}\n"
+    yield f"# libDAI factor graph\n{len(tables)}\n"
     for factor, table in zip(model.factors, tables, strict=True):
         entries = sorted(zip(_order(list(factor.shape)), table, strict=True))
         entries = [entry for entry in entries if entry[1] != "0"]

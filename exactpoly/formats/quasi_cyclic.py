@@ -17,7 +17,7 @@ def read_quasi_cyclic(source: Source) -> Code:
             found[0].line if found else None,
         )
     width, height, size = header
-    if shifts and (len(shifts), len(shifts[0])) == (width, height):
+    if shifts and len(shifts[0]) == height and len(shifts) >= width:
         width, height = height, width
     for row, entries in zip(found[1:], shifts, strict=True):
         if len(entries) != width:

@@ -186,7 +186,7 @@ class _Brackets:
                 raise self.source.error("a cell is empty", number)
             elif text := piece.replace(",", " ").replace('"', " ").strip():
                 self.pending.append(text)
-        if self.lists < 2 and not continued:
+        if line and self.lists < 2 and not continued:
             yield from self._flush(number, open=self.depth > 0)
 
     def _flush(self, number: int, *, open: bool = False) -> Iterator[Row]:
