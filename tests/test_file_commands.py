@@ -101,6 +101,15 @@ def test_check_against_a_polyhedron(cli, tmp_path):
     assert cli("check", "c.json", "--against", "other.ine").status == 1
 
 
+@pytest.mark.parametrize("costs", [(), ("--minimize", "1,-1")])
+def test_check_against_a_linear_program(cli, tmp_path, costs):
+    (tmp_path / "lp.ine").write_text(SQUARE + "maximize\n0 1 1\n")
+    (tmp_path / "other.ine").write_text(SQUARE + "maximize\n0 1 2\n")
+    cli("lp", "lp.ine", *costs, "--certificate", "c.json")
+    assert cli("check", "c.json", "--against", "lp.ine").status == 0
+    assert cli("check", "c.json", "--against", "other.ine").status == (0 if costs else 1)
+
+
 def test_a_certificate_about_a_codes_factor_graph():
     plain, given = (load_model("example9", evidence=e).as_data() for e in (None, "x0=1"))
     assert is_about(plain, "example9")

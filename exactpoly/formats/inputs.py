@@ -12,11 +12,11 @@ from exactpoly.files import PathLike, Source, write_text
 from exactpoly.formats.detection import by_shape, declared
 from exactpoly.formats.tokens import located
 from exactpoly.models.codes import Code, CodeLike, as_code
-from exactpoly.models.graphs import FactorGraph
 from exactpoly.models.named_codes import CODE_NAMES, named_code
-from exactpoly.models.named_graphs import MODEL_NAMES, named_model
+from exactpoly.running import Deadline
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a command about a code should not wait for these
+    from exactpoly.models.graphs import FactorGraph
     from exactpoly.polytopes.polyhedron import Polyhedron
 
 Input: TypeAlias = "Code | FactorGraph | Polyhedron"
@@ -120,20 +120,26 @@ def load_model(
     input_format: str | None = None,
     evidence: Evidence | None = None,
     max_sat: bool = False,
-) -> FactorGraph:
+) -> "FactorGraph":
     """As `load`, where only a model will do. A code becomes its factor graph."""
     loaded = load(name_or_path, input_format=input_format, evidence=evidence, max_sat=max_sat)
     return _as_model(loaded, os.fspath(name_or_path))
 
 
-def _as_model(loaded: Input, name: str) -> FactorGraph:
+def _as_model(loaded: Input, name: str) -> "FactorGraph":
+    from exactpoly.models.graphs import FactorGraph
+
     if not isinstance(loaded, Code | FactorGraph):
         raise InputError(f"{name}: this is a polyhedron, not a model")
     return FactorGraph.from_code(loaded) if isinstance(loaded, Code) else loaded
 
 
 def _built_in(name: str) -> "Input | None":
-    found = named_code(name) or named_model(name.lower())
+    if code := named_code(name):
+        return code
+    from exactpoly.models.named_graphs import MODEL_NAMES, named_model
+
+    found = named_model(name.lower())
     if found is None and not (PurePath(name).suffix or os.sep in name or os.path.exists(name)):
         names = ", ".join((*CODE_NAMES, *MODEL_NAMES))
         raise InputError(f"{name}: no such file, and not a built-in name ({names})")
@@ -141,7 +147,9 @@ def _built_in(name: str) -> "Input | None":
 
 
 def kind_of(item: Input) -> str:
-    return {Code: "code", FactorGraph: "model"}.get(type(item), "polyhedron")
+    return (
+        "code" if isinstance(item, Code) else "model" if hasattr(item, "factors") else "polyhedron"
+    )
 
 
 def save(
@@ -150,6 +158,7 @@ def save(
     *,
     format: str | None = None,
     digits: int | None = None,
+    time_limit: float | None = None,
 ) -> None:
     """Write a code, model or polyhedron. The format follows from the ending unless it is named.
 
@@ -157,39 +166,43 @@ def save(
     """
     if not (format or PurePath(path).suffix):
         raise InputError(f"{os.fspath(path)} has no ending, so name a format (--to)")
-    write_text(path, chunks(item, format or PurePath(path).suffix, digits=digits))
+    write_text(
+        path, chunks(item, format or PurePath(path).suffix, digits=digits, time_limit=time_limit)
+    )
 
 
-def chunks(item: Any, format: str, *, digits: int | None = None) -> Iterable[str]:
+def chunks(
+    item: Any, format: str, *, digits: int | None = None, time_limit: float | None = None
+) -> Iterable[str]:
     chosen = _format(format)
     item = item if hasattr(item, "as_data") else as_code(item)
     if isinstance(item, Code) and chosen.holds == _MODEL:
-        item = FactorGraph.from_code(item)
+        item = _as_model(item, "")
     if chosen.holds == _POLYHEDRON:
-        item = _described(item, by_generators=chosen is FORMATS["ext"])
+        item = _described(item, Deadline(time_limit), by_generators=chosen is FORMATS["ext"])
     if kind_of(item) not in chosen.holds:
         others = [name for name, other in FORMATS.items() if kind_of(item) in other.holds]
         raise InputError(f"a {kind_of(item)} can be written as {', '.join(others)}")
     if digits is not None:
-        if not isinstance(item, FactorGraph):
+        if kind_of(item) != "model":
             raise InputError("only the weights of a model can be rounded")
         item = import_module("exactpoly.formats.weights").rounded(item, digits)
     written: Iterable[str] = chosen.function("write")(item, *chosen.writing)
     return written
 
 
-def _described(item: Input, *, by_generators: bool) -> Input:
+def _described(item: Input, deadline: Deadline, *, by_generators: bool) -> Input:
     """A polyhedron in the description that the ending promises; for a code, its polytope."""
     from exactpoly.decoding.polytope import fundamental_polytope
     from exactpoly.polytopes.descriptions import VDescription
     from exactpoly.polytopes.polyhedron import Polyhedron
 
     given = fundamental_polytope(item) if isinstance(item, Code) else item
-    if isinstance(given, FactorGraph):
+    if not isinstance(given, Polyhedron):
         return given
     if isinstance(given.description, VDescription) == by_generators:
         return given
-    other = given.v_description() if by_generators else given.h_description()
+    other = given.v_description(deadline) if by_generators else given.h_description(deadline)
     return Polyhedron(other, objective=given.objective)
 
 

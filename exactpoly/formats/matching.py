@@ -11,8 +11,11 @@ from exactpoly.report.json import json_chunks
 
 def is_about(model: Any, name: str, **options: Any) -> bool:
     """Whether `model`, parsed from a certificate, is exactly what `load(name, **options)` gives."""
-    kind = model.get("type") if isinstance(model, dict) else None
+    claimed = model if isinstance(model, dict) else {}
     item: Any = load(name, **options)
-    if isinstance(item, Code) and kind == "factor-graph":
+    if isinstance(item, Code) and claimed.get("type") == "factor-graph":
         item = FactorGraph.from_code(item)
-    return bool(json.loads("".join(json_chunks(item.as_data()))) == model)
+    data = json.loads("".join(json_chunks(item.as_data())))
+    if "objective" in data and claimed.get("objective") is None:
+        data["objective"] = None  # the claim is about the file's polyhedron, with other costs
+    return bool(data == model)

@@ -6,7 +6,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from exactpoly.cli.options import EvidenceFile, InputFormat, InputName, MaxSat, Output, protect
+from exactpoly.cli.options import (
+    EvidenceFile,
+    InputFormat,
+    InputName,
+    MaxSat,
+    Output,
+    TimeLimit,
+    protect,
+)
 from exactpoly.errors import InputError
 from exactpoly.formats.inputs import chunks, load, save
 from exactpoly.models.codes import Code
@@ -31,6 +39,7 @@ def convert(
     evidence: EvidenceFile = None,
     max_sat: MaxSat = False,
     input_format: InputFormat = None,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Write a code, a model or a polyhedron in another file format."""
     if target and output:
@@ -43,9 +52,9 @@ def convert(
             raise InputError("--transpose applies to codes only")
         item = Code(len(item.checks), item.columns)
     if path:
-        save(item, path, format=to, digits=digits)
+        save(item, path, format=to, digits=digits, time_limit=time_limit)
     elif to:
-        sys.stdout.writelines(chunks(item, to, digits=digits))
+        sys.stdout.writelines(chunks(item, to, digits=digits, time_limit=time_limit))
         sys.stdout.flush()
     else:
         raise InputError("name a file to write, or a format with --to")
