@@ -1,13 +1,14 @@
 """Exact LP decoding against exact LP solvers that are given every odd-set inequality.
 
 python -m benchmarks.decoding           time per frame, peak memory and start-up
+python -m benchmarks.decoding --scale   one frame of ever longer codes
 python -m benchmarks.decoding --agree   compare values with QSopt_ex's on 200 frames
 """
 
 import sys
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from statistics import mean, median
@@ -18,6 +19,7 @@ import numpy as np
 import exactpoly as ep
 from benchmarks.harness import EXACTPOLY, run, show, timed
 from benchmarks.peers import QSOPT_EX, installed_peers
+from exactpoly import check
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import zeros
 from exactpoly.lp.program import Bounds, LinearProgram
@@ -107,6 +109,20 @@ def speed() -> None:
     show("Mean ms per frame", columns, [compare(name, *case) for name, case in cases.items()])
 
 
+def scale() -> None:
+    rows = []
+    warm = ep.random_regular_code(504, 3, 6)
+    ep.decode_frames(warm, awgn_frames(warm, 1, 2))  # imports are not counted
+    for n, decibels in ((1008, 1.3), (2640, 1.3), (6000, 1.3), (30000, 3.0)):
+        code = ep.random_regular_code(n, 3, 6)
+        decoding, frame = timed(partial(ep.decode, code, *awgn_frames(code, decibels, 1)))
+        certifying, _ = timed(partial(ep.certify, code, frame.point))
+        checking, _ = timed(partial(check.verify, check.read(frame.certificate().to_json())))
+        rows.append([n, decibels, frame.outcome, decoding, checking, certifying])
+    columns = ("Bits", "dB", "Outcome", "decode", "check", "certify the optimum")
+    show("Seconds for one frame of a (3,6) code", columns, rows)
+
+
 def agreement() -> None:
     if not QSOPT_EX.installed:
         sys.exit("this needs QSopt_ex's esolver")
@@ -126,4 +142,4 @@ def agreement() -> None:
 
 
 if __name__ == "__main__":
-    agreement() if "--agree" in sys.argv else speed()
+    {"": speed, "--scale": scale, "--agree": agreement}["".join(sys.argv[1:])]()

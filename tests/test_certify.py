@@ -102,6 +102,7 @@ def test_snapping_recovers_denominators_beyond_the_digits_given():
 def test_snapping_leaves_a_point_far_from_any_vertex():
     result = ep.certify("example9", [0.5] * 3, snap=True)
     assert (result.verdict, result.snapped_from, result.suggestion) == ("non-vertex", None, None)
+    assert "no vertex nearby" in str(result)
 
 
 @pytest.mark.parametrize("point", [[0, 0], [0.5] * 3, "0,0,0", ["x", 0, 0]])

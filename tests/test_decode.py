@@ -98,6 +98,15 @@ def test_noisy_frames_of_a_real_code_are_certified(channel):
     assert verified(results)
 
 
+def test_dropping_slack_cuts_changes_no_value(monkeypatch):
+    frames = ep.from_floats(np.random.default_rng(0).normal(1, 1, (10, 155)), digits=2)
+    kept = ep.decode_frames("tanner-155", frames)
+    monkeypatch.setattr("exactpoly.decoding.program._CROWDED", 0)
+    dropped = ep.decode_frames("tanner-155", frames)
+    assert [frame.value for frame in dropped.frames] == [frame.value for frame in kept.frames]
+    assert verified(dropped)
+
+
 def test_a_program_can_be_solved_again_with_other_costs_and_bounds():
     rng = np.random.default_rng(5)
     program = DecodingProgram(ParityChecks(HAMMING), ep.vector([1] * 7))

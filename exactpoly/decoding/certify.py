@@ -53,6 +53,7 @@ class CertifiedPoint(Result):
     llrs: Vector | None = None  # under which a fractional vertex is the only optimum
     snapped_from: Vector | None = None
     suggestion: Vector | None = None  # a vertex that the point nearly is
+    snap_failed: bool = False
 
     @property
     def standing(self) -> Standing:
@@ -70,7 +71,7 @@ class CertifiedPoint(Result):
             facts["Snapping moved an entry by at most"] = float(self.distance or 0)
         facts |= self._reasons()
         facts |= {"In the fundamental cone": self.in_cone, "Minimal pseudocodeword": self.minimal}
-        note = ""
+        note = "Snapping found no vertex nearby; this is the point as given." * self.snap_failed
         if self.suggestion:
             facts["Nearby vertex"] = self.suggestion
             note = (
@@ -156,9 +157,11 @@ def certify(
         if vertex and vertex != given:
             return replace(_place(checks, vertex, deadline), snapped_from=given)
     placed = _place(checks, given, deadline)
-    if not snap and placed.verdict in (PointVerdict.OUTSIDE, PointVerdict.NON_VERTEX):
-        return replace(placed, suggestion=nearby_vertex(checks, given, deadline))
-    return placed
+    if placed.verdict in (PointVerdict.CODEWORD, PointVerdict.FRACTIONAL_VERTEX):
+        return placed
+    if snap:
+        return replace(placed, snap_failed=True)
+    return replace(placed, suggestion=nearby_vertex(checks, given, deadline))
 
 
 def _exactly(point: object) -> object:

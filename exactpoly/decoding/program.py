@@ -6,12 +6,13 @@ cost from the edge's bit to its check. docs/certificates/codes.md shows what suc
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import count
 
 import numpy as np
 
 from exactpoly.decoding.geometry import Face
 from exactpoly.decoding.parity import OddSets, ParityChecks
-from exactpoly.exact.integers import Indices, Mask, holding, magnitude, times
+from exactpoly.exact.integers import Floats, Indices, Mask, holding, magnitude, times
 from exactpoly.exact.kernels import sparse_null_vector
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, zeros
@@ -22,6 +23,8 @@ from exactpoly.running import NEVER, Deadline
 
 _VISIBLE = 1e-6  # a smaller violation may be HiGHS's own tolerance, and is left to exact arithmetic
 _FLOAT_ROUNDS = 500
+_CROWDED = 400  # with more cuts than this, dropping the slack ones saves more than it costs
+_PRUNINGS = 30  # for one solve; after that cuts only accumulate, so the search must end
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,8 @@ class DecodingProgram:
                 self.costs, matrix, sides, Bounds.between(self.lower, self.upper)
             )
             self.solver = Solver(program, deadline=self.deadline)
+            # Devex: steepest-edge weights cost more to renew for each batch of cuts than they save.
+            self.solver.floats.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
         return self.solver
 
     def optimum(self) -> Optimum | Refutation:
@@ -121,8 +126,8 @@ class DecodingProgram:
             if not (sets.slacks < 0).any():
                 return Optimum(word, self.costs @ word, zeros(len(checks.bits))), zeros(0)
             solver = self.cut(sets, sets.slacks < 0)
-        while True:
-            self._cut_in_floats(solver)
+        for attempt in count():
+            self._cut_in_floats(solver, prunings=0 if attempt else _PRUNINGS)
             match solver.solve():
                 case Infeasible(duals=duals):
                     return Refutation(self._weights(solver, duals)), duals
@@ -133,18 +138,27 @@ class DecodingProgram:
                             point, self.costs @ point, self._weights(solver, duals)
                         ), duals
                     self.cut(sets, sets.slacks < 0)
-                case other:
-                    raise ArithmeticError(f"a program on the unit cube cannot end in {other}")
+                case _:
+                    break
+        raise ArithmeticError("a program on the unit cube cannot be unbounded")
 
-    def _cut_in_floats(self, solver: Solver) -> None:
-        for _ in range(_FLOAT_ROUNDS):
+    def _cut_in_floats(self, solver: Solver, prunings: int) -> None:
+        for done in range(_FLOAT_ROUNDS):
             point = solver.propose()
             if point is None:
                 return
             sets = self.checks.nearest(point)
             if not (sets.slacks < -_VISIBLE).any():
                 return
+            if done < prunings and solver.program.matrix.height > _CROWDED:
+                self._prune(solver, point)
             self.cut(sets, sets.slacks < -_VISIBLE)
+
+    def _prune(self, solver: Solver, point: Floats) -> None:
+        matrix, sides = solver.program.matrix, solver.program.row_bounds.lower.numerators
+        slack = np.bincount(matrix.rows, matrix.values * point[matrix.columns]) > sides + 0.1
+        self._edges = self._edges[~slack[matrix.rows]]
+        solver.delete_rows(np.flatnonzero(slack))
 
     def _weights(self, solver: Solver, duals: Vector) -> Vector:
         """Each check takes on the cost that its cuts account for."""
