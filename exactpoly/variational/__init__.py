@@ -1,0 +1,1 @@
+"""Free energies, belief propagation, and the link between its fixed points and Bethe's."""
