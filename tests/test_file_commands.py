@@ -106,8 +106,10 @@ def test_check_against_a_linear_program(cli, tmp_path, costs):
     (tmp_path / "lp.ine").write_text(SQUARE + "maximize\n0 1 1\n")
     (tmp_path / "other.ine").write_text(SQUARE + "maximize\n0 1 2\n")
     cli("lp", "lp.ine", *costs, "--certificate", "c.json")
-    assert cli("check", "c.json", "--against", "lp.ine").status == 0
-    assert cli("check", "c.json", "--against", "other.ine").status == (0 if costs else 1)
+    assert cli("check", "c.json", "--against", "lp.ine").status == (1 if costs else 0)
+    assert cli("check", "c.json", "--against", "other.ine").status == 1
+    (tmp_path / "plain.ine").write_text(SQUARE)
+    assert cli("check", "c.json", "--against", "plain.ine").status == (0 if costs else 1)
 
 
 def test_a_certificate_about_a_codes_factor_graph():

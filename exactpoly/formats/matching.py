@@ -15,7 +15,4 @@ def is_about(model: Any, name: str, **options: Any) -> bool:
     item: Any = load(name, **options)
     if isinstance(item, Code) and claimed.get("type") == "factor-graph":
         item = FactorGraph.from_code(item)
-    data = json.loads("".join(json_chunks(item.as_data())))
-    if "objective" in data and claimed.get("objective") is None:
-        data["objective"] = None  # the claim is about the file's polyhedron, with other costs
-    return bool(data == model)
+    return bool(json.loads("".join(json_chunks(item.as_data()))) == model)
