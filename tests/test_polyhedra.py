@@ -4,6 +4,7 @@ import signal
 import sys
 from fractions import Fraction
 from itertools import combinations, product
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -83,6 +84,7 @@ def test_a_projection_holds_the_points_that_lift(polyhedron, points):
         assert (x in shadow) == (not (polyhedron & fibre).is_empty)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(4))
 def test_linear_programs_and_conversion_remove_the_same_rows(seed, monkeypatch):
     draw = random.Random(seed)
@@ -96,6 +98,15 @@ def test_linear_programs_and_conversion_remove_the_same_rows(seed, monkeypatch):
     result = ep.vertices(hull(points))
     assert result.vertices == expected
     assert verified(result)
+
+
+@pytest.mark.filterwarnings("error")
+@given(polyhedra(4))
+def test_linear_programs_handle_degenerate_sets(polyhedron):
+    with mock.patch.object(redundancy, "_FEW_RAYS", 0):
+        assert verified(ep.facets(polyhedron)) and verified(ep.vertices(polyhedron))
+    assert by_facets(polyhedron).vertices == polyhedron.vertices
+    assert by_vertices(polyhedron).facets == polyhedron.facets
 
 
 def test_redundancy_removal_needs_no_enumeration():

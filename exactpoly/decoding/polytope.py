@@ -6,21 +6,23 @@ import numpy as np
 
 from exactpoly.errors import LimitError
 from exactpoly.exact.integers import Integers
-from exactpoly.models.codes import Code
+from exactpoly.models.codes import Code, CodeLike, as_code
 from exactpoly.polytopes.descriptions import HDescription
 from exactpoly.polytopes.polyhedron import Polyhedron, Provenance
 
 MAX_ENTRIES = 5_000_000  # inequalities times coordinates
 
 
-def fundamental_polytope(code: Code) -> Polyhedron:
+def fundamental_polytope(code: CodeLike) -> Polyhedron:
     """The points of the unit cube that satisfy the odd-set inequalities of every check."""
+    code = as_code(code)
     count = sum(2 ** len(check) // 2 for check in code.checks) + 2 * code.n
     return _polyhedron(code, "fundamental-polytope", count, _odd_sets, np.array([[0, 1], [1, -1]]))
 
 
-def fundamental_cone(code: Code) -> Polyhedron:
+def fundamental_cone(code: CodeLike) -> Polyhedron:
     """The x >= 0 in which no bit exceeds the sum of the other bits of any of its checks."""
+    code = as_code(code)
     count = sum(map(len, code.checks)) + code.n
     return _polyhedron(code, "fundamental-cone", count, _single_bits, np.array([[0, 1]]))
 

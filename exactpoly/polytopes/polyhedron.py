@@ -74,6 +74,8 @@ class Polyhedron:
     _computed: dict[type, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.description, Description):
+            raise InputError("use Polyhedron.from_inequalities or Polyhedron.from_generators")
         n = self.ambient_dimension
         labels = tuple(map(str, self.labels)) or tuple(f"x{k}" for k in range(n))
         if len(labels) != n:
@@ -314,6 +316,8 @@ def as_polyhedron(polyhedron: object) -> Polyhedron:
 
 def _vectors(stated: int | None, *groups: MatrixLike) -> tuple[int, list[list[Vector]]]:
     """The common length of all rows, and the rows."""
+    if not all(isinstance(group, Iterable) for group in groups):
+        raise InputError("expected a matrix: a sequence of rows of numbers")
     vectors = [[vector(row) for row in group] for group in groups]
     lengths = {len(row) for group in vectors for row in group}
     lengths |= {

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exactpoly.exact.integers import Floats, Integers, dot, plus, times
+from exactpoly.exact.integers import Integers, dot, plus, times
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, zeros
 from exactpoly.lp.outcomes import Infeasible
 from exactpoly.lp.program import Bounds, LinearProgram
 from exactpoly.polytopes.cones import Cone, echelon, matrix, primitive, product
 from exactpoly.polytopes.engine import dual, most_rays
+from exactpoly.polytopes.shooting import facet_guesses
 from exactpoly.running import Deadline, progress
 
 _FEW_RAYS = 1000  # up to here one conversion is quicker than a linear program per generator
@@ -113,56 +114,25 @@ def _witnesses(
 
     if cone.width <= 4 or most_rays(cone) <= _FEW_RAYS:
         facets = dual(cone, deadline).rays
-        tight = (product(rays, facets.T) == 0).astype(np.int64)
-        sums = product(tight, facets)
-        possible = np.flatnonzero(tight.any(axis=1) | (len(rays) == 1)).tolist()
-        yield from ((row, sums[row]) for row in possible if isolates(row, sums[row]))
+        for row, ray in enumerate(rays):
+            tight = facets[product(facets, ray[:, None])[:, 0] == 0]
+            total = product(np.ones((1, len(tight)), dtype=np.int64), tight)[0]
+            if (len(tight) or len(rays) == 1) and isolates(row, total):
+                yield row, total
         return
-    centre, directions = _shots(rays, interior)
     combinations = None
     with progress("Removing redundancy", len(rays)) as advance:
-        for row, ray in enumerate(rays):
+        for row, guess in enumerate(facet_guesses(rays, interior)):
             advance(1)
-            if isolates(row, shot := _crossing(ray, centre, directions[row])):
+            if isolates(row, shot := _crossing(rays[row], interior, guess)):
                 yield row, shot
                 continue
             combinations = combinations or _Combinations(rays, deadline)
             redundant, proof = combinations.express(row)
             if not redundant:
-                yield row, _crossing(ray, interior, proof)
+                yield row, _crossing(rays[row], interior, proof)
 
 
 def _crossing(ray: Integers, inside: Integers, outside: Integers) -> Integers:
-    """The functional between these two that vanishes on the ray."""
+    """The functional on the line through these two that vanishes on the ray."""
     return plus(times(outside, dot(ray, inside)), times(inside, -dot(ray, outside)))
-
-
-def _shots(rays: Integers, interior: Integers) -> tuple[Integers, Integers]:
-    """The analytic centre of the dual cone, and from there the shortest way to each facet.
-
-    Floats propose these. Most shots hit their own facet first, which saves a linear program.
-    """
-    rows, point = _shrunk(rays), _shrunk(interior[None])[0]
-    with np.errstate(all="ignore"):
-        total = rows.sum(axis=0)
-        point *= len(rows) / (total @ point)
-        for _ in range(50):  # damped Newton steps on total.x - sum(log(rows @ x))
-            scaled = rows / (rows @ point)[:, None]
-            hessian = scaled.T @ scaled
-            if not np.isfinite(hessian).all():
-                return interior, -rays
-            inverse, gradient = np.linalg.pinv(hessian), total - scaled.sum(axis=0)
-            decrement = np.sqrt(abs(gradient @ inverse @ gradient))
-            if not decrement > 0.01:
-                break
-            point -= inverse @ gradient / (1 + decrement)
-        return _rounded(point[None])[0], _rounded(-rows @ inverse)
-
-
-def _shrunk(rows: Integers) -> Floats:
-    return np.asarray(rows / np.abs(rows).max(axis=1, keepdims=True), dtype=float)
-
-
-def _rounded(rows: Floats) -> Integers:
-    shrunk = np.nan_to_num(rows / np.abs(rows).max(axis=1, keepdims=True))
-    return np.asarray(np.rint(shrunk * 2**12), dtype=np.int64)
