@@ -99,8 +99,8 @@ def speed() -> None:
     tanner, long = ep.as_code("tanner-155"), ep.random_regular_code(1008, 3, 6)
     whole_commands(long, awgn_frames(long, 1.8, 30))
     cases = {
-        "Tanner 155, 2 dB": (tanner, awgn_frames(tanner, 2, 100)),
-        "Tanner 155, BSC 0.08": (tanner, bsc_frames(tanner, 0.08, 50)),
+        "Tanner 155, 2 dB": (tanner, awgn_frames(tanner, 2, 60)),
+        "Tanner 155, BSC 0.08": (tanner, bsc_frames(tanner, 0.08, 30)),
         "(3,6) 1008, 1.8 dB": (long, awgn_frames(long, 1.8, 30)),
         "(3,6) 1008, BSC 0.06": (long, bsc_frames(long, 0.06, 6)),
     }
