@@ -47,8 +47,9 @@ def test_conversion_there_and_back(cli, triangle, tmp_path):
     assert cli("vertices", triangle, "--output", there).status == 0
     assert cli("facets", there, "--output", back).status == 0
     assert " 1 0 1/2\n" in there.read_text() and " 3 3 rational\n" in back.read_text()
-    for path in triangle, there, back:
-        answer = cli("lp", path, "--format", "json").json
+    assert there.read_text().endswith("end\n")
+    for arguments in [triangle], [there, "--maximize", "1,3"], [back, "--maximize", "1,3"]:
+        answer = cli("lp", *arguments, "--format", "json").json
         assert (answer["value"], answer["point"]) == ("3/2", ["0", "1/2"])
 
 

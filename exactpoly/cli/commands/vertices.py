@@ -32,5 +32,6 @@ def vertices(
     as_cdd = wants_cdd(destination, ".ext", count)
     polyhedron = load_polyhedron(name, input_format, cone=cone)
     result = listings.vertices(polyhedron, count_only=count, time_limit=time_limit)
-    listed = Polyhedron(polyhedron.v_description(), objective=polyhedron.objective)
+    # With an objective, cdd would read the rows as the constraints of a linear program.
+    listed = Polyhedron(polyhedron.v_description())
     destination.emit(result, write_cdd(listed) if as_cdd else None)
