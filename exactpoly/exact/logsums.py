@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import repeat
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -18,9 +18,7 @@ from exactpoly.exact.coprime import coprime_powers
 from exactpoly.exact.rationals import RationalLike, rational, rational_text, to_fmpq
 from exactpoly.exact.reals import Enclosure, Real
 
-Scalar: TypeAlias = "Fraction | int"
-Exact: TypeAlias = "LogSum | Fraction | int"
-Energy: TypeAlias = "LogSum | Fraction | float"  # the only floats meant are inf and -inf
+Scalar = Fraction | int
 
 MAX_POWER_BITS = 2**26
 _ZERO = fmpq()
@@ -47,12 +45,12 @@ class LogSum(Real):
         return value if isinstance(value, LogSum) else LogSum(_scalar(value))
 
     @staticmethod
-    def sum(values: Iterable[Exact]) -> "LogSum":
+    def sum(values: Iterable["Exact"]) -> "LogSum":
         """The sum, in linear time; the built-in `sum` takes quadratic time."""
         return LogSum.combination(repeat(1), values)
 
     @staticmethod
-    def combination(coefficients: Iterable[Scalar], values: Iterable[Exact]) -> "LogSum":
+    def combination(coefficients: Iterable[Scalar], values: Iterable["Exact"]) -> "LogSum":
         """The sum of coefficient times value. A value with coefficient 0 may be infinite."""
         constant, terms = _ZERO, dict[int, fmpq]()
         for coefficient, value in zip(coefficients, values, strict=False):
@@ -132,16 +130,16 @@ class LogSum(Real):
     def __eq__(self, other: object) -> Any:
         return self._compare(other, operator.eq)
 
-    def __lt__(self, other: Energy) -> Any:
+    def __lt__(self, other: "Energy") -> Any:
         return self._compare(other, operator.lt)
 
-    def __le__(self, other: Energy) -> Any:
+    def __le__(self, other: "Energy") -> Any:
         return self._compare(other, operator.le)
 
-    def __gt__(self, other: Energy) -> Any:
+    def __gt__(self, other: "Energy") -> Any:
         return self._compare(other, operator.gt)
 
-    def __ge__(self, other: Energy) -> Any:
+    def __ge__(self, other: "Energy") -> Any:
         return self._compare(other, operator.ge)
 
     def __hash__(self) -> int:
@@ -243,6 +241,10 @@ class LogSum(Real):
 
     def __repr__(self) -> str:
         return self.expression() or f"<log sum of {len(self._terms)} terms, about {float(self):g}>"
+
+
+Exact = LogSum | Fraction | int
+Energy = LogSum | Fraction | float  # the only floats meant are inf and -inf
 
 
 def ln(value: RationalLike) -> LogSum:

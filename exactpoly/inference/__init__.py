@@ -1,0 +1,1 @@
+"""Exact inference by variable elimination: Z, marginals and the most probable assignment."""
