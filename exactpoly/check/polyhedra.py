@@ -6,8 +6,9 @@ from typing import Any
 
 from .codes import read_code
 from .grammar import index, items, rationals, record, require, scaled, tag
+from .graphs import Graph, read_graph
+from .marginals import MAX_ENTRIES, local_rows, marginal_rows, starts
 
-MAX_ENTRIES = 5_000_000
 MAX_COORDINATES = 10**5
 
 Row = tuple[int, ...]
@@ -28,7 +29,9 @@ class Described:
 
 
 def read_polyhedron(model: Any, name: Any) -> Described:
-    kind = tag(model, "type", "h-polyhedron", "v-polyhedron", "code")
+    kind = tag(model, "type", "h-polyhedron", "v-polyhedron", "code", "factor-graph")
+    if kind == "factor-graph":
+        return _of_graph(read_graph(model), name)
     if kind == "code":
         require(
             name in ("fundamental-polytope", "fundamental-cone"), "unknown polyhedron of a code"
@@ -52,6 +55,19 @@ def read_polyhedron(model: Any, name: Any) -> Described:
         rays, lines = generators_of(points, ways, both, n)
         title = f"the polyhedron of {len(points)} points, {len(ways)} rays and {len(both)} lines"
     return Described(f"{title} in {n} coordinates", kind == "h-polyhedron", n, rays, lines)
+
+
+def _of_graph(graph: Graph, name: Any) -> Described:
+    kinds = ["local", "marginal", "reduced-local", "reduced-marginal"]
+    kinds += ["projected-marginal", "projected-reduced-marginal"]
+    require(name in [f"{kind}-polytope" for kind in kinds], "unknown polyhedron of a factor graph")
+    words = name.split("-")
+    title, reduced = f"the {' '.join(words)} of {graph}", "reduced" in words
+    if "local" in words:
+        n, (rays, lines) = starts(graph)[-1], local_rows(graph, reduced=reduced)
+        return Described(title, True, n, [*rays, unit(n)], lines)
+    n, points = marginal_rows(graph, reduced=reduced, projected="projected" in words)
+    return Described(title, False, n, points, [])
 
 
 def read_objective(objective: Any, n: int) -> tuple[str, list[Fraction]]:

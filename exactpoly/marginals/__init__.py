@@ -1,0 +1,1 @@
+"""The marginal and local polytopes of a factor graph."""
