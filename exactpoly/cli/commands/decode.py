@@ -49,7 +49,7 @@ def decode(
 
 
 def _syndromes(argument: str, length: int) -> list[Vector]:
-    syndromes = []
+    syndromes: list[Vector] = []
     for row in read_frames(argument, length):
         if not isinstance(row, Vector) or not set(row) <= {0, 1}:
             raise InputError(f"{argument}: syndrome {len(syndromes)} is not all zeros and ones")
