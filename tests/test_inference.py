@@ -92,6 +92,26 @@ def test_near_ties_are_settled_exactly(steps):
     assert model.weight(ep.infer(model).assignment) == max(map(model.weight, model.assignments()))
 
 
+@given(st.lists(st.integers(-1, 1), min_size=4, max_size=4))
+def test_near_ties_among_few_primes(steps):
+    near = F(6931471805599453094172321, 10**25)  # just below ln 2
+    model = ep.pairwise(ep.cycle(4), [1, 2, 4, 2]).with_factors(
+        *(ep.EnergyTable([v], [0, step * near]) for v, step in enumerate(steps))
+    )
+    assert ep.infer(model).energy == min(map(model.energy, model.assignments()))
+
+
+def test_close_powers_are_told_apart():
+    big = 2**60
+    model = ep.FactorGraph.from_weights({0: [big, big + 1], 1: [big + 1, big], (0, 1): [1] * 4})
+    assert ep.infer(model).assignment == (1, 0)
+
+
+def test_a_model_full_of_ties():
+    cut = ep.pairwise(ep.complete(16), [1, 6, 6, 1], unary=[5, 5])
+    assert ep.infer(cut, marginals=False).energy == -64 * ep.ln(6) - 16 * ep.ln(5)
+
+
 def test_closed_forms():
     assert ep.infer(ep.pairwise(ep.cycle(300), [3, 1, 1, 3])).z == 4**300 + 2**300
     colourings = ep.pairwise(ep.cycle(31), [0, 1, 1, 1, 0, 1, 1, 1, 0])
@@ -104,6 +124,8 @@ def test_wide_models_are_refused_by_width_unless_evidence_narrows_them():
     with pytest.raises(ep.LimitError, match="width 59"):
         ep.infer(model)
     assert ep.infer(model.given(dict.fromkeys(range(57), 1))).width == 2
+    with pytest.raises(ep.LimitError, match="width 9999"):
+        ep.infer(ep.FactorGraph([2] * 10**4, [ep.Parity(range(10**4))]))
     with pytest.raises(ep.TimeLimitError):
         ep.infer("grid-3x3", time_limit=0)
 

@@ -61,6 +61,8 @@ def test_floats_and_bad_arguments_are_refused():
     for argument in (0, -1, 0.5):
         with pytest.raises(InputError):
             ln(argument)
+    with pytest.raises(InputError):
+        LogSum.combination([1], [ln(2), ln(3)])
     with pytest.raises(LimitError):
         (ln(2) * 10**30).exp()
 

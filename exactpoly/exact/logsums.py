@@ -6,7 +6,7 @@ Energies of rational weights, and entropies of rational beliefs, are numbers of 
 import math
 import numbers
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from fractions import Fraction
 from itertools import repeat
 from typing import Any
@@ -52,6 +52,8 @@ class LogSum(Real):
     @staticmethod
     def combination(coefficients: Iterable[Scalar], values: Iterable["Exact"]) -> "LogSum":
         """The sum of coefficient times value. A value with coefficient 0 may be infinite."""
+        if len({len(side) for side in (coefficients, values) if isinstance(side, Sized)}) > 1:
+            raise InputError("a combination needs as many coefficients as values")
         constant, terms = _ZERO, dict[int, fmpq]()
         for coefficient, value in zip(coefficients, values, strict=False):
             if not coefficient:

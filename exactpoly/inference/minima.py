@@ -5,12 +5,12 @@ leaves only near ties open, and exact arithmetic settles those on the way down.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb, ctx, fmpz
 
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.rationals import to_fmpq
@@ -19,6 +19,7 @@ from exactpoly.models.graphs import Assignment, FactorGraph, total_energy
 from exactpoly.running import NEVER, Deadline
 
 _ROOM = 2**50
+_MAX_PRIMES = 8
 States = tuple[int, ...]  # places within the domains
 
 
@@ -32,12 +33,16 @@ def min_sum(tree: BucketTree) -> Assignment | None:
     tree.require(MAX_KEPT, "; Z alone needs less")
     places = [tree.positions(index) for index in range(len(tree.scopes))]
     energies = [
-        _without_constant([factor.energies[k] for k in at.ravel().tolist()])
+        [factor.energies[k] for k in at.ravel().tolist()]
         for factor, at in zip(tree.graph.factors, places, strict=True)
     ]
     rounded, error = _on_a_grid(energies)
     tables = [np.reshape(table, at.shape) for table, at in zip(rounded, places, strict=True)]
-    messages = tree.upward(tables, np.zeros(1), np.add, lambda table: np.asarray(table.min(0)))
+    codes = _codes(energies) if error else None
+    if codes and (messages := _with_true_ties(tree, tables, codes, 2 * error)):
+        error = 0
+    else:
+        messages = tree.upward(tables, np.zeros(1), np.add, lambda table: np.asarray(table.min(0)))
     if messages[-1] == math.inf:
         return None
     exact = [np.array(e, object).reshape(at.shape) for e, at in zip(energies, places, strict=True)]
@@ -49,12 +54,60 @@ def min_sum(tree: BucketTree) -> Assignment | None:
     return tuple(int(states[chosen.get(v, 0)]) for v, states in enumerate(tree.domains))
 
 
-def _without_constant(table: list[Energy]) -> list[Energy]:
-    """A table that only allows and forbids needs no rounding, and so causes no near ties."""
-    first, *others = [e for e in table if not isinstance(e, float)] or [Fraction(0)]
-    if any(energy != first for energy in others):
-        return table
-    return [e if isinstance(e, float) else Fraction(0) for e in table]
+def _codes(tables: list[list[Energy]]) -> list[Array] | None:
+    """An integer per energy, such that sums with equal codes are equal.
+
+    Its digits are the rational part and the exponents of the primes, so there must be few primes.
+    """
+    digits: dict[int, list[Array]] = {}
+    for index, table in enumerate(tables):
+        for place, energy in enumerate(table):
+            for prime, coefficient in _parts(energy):
+                if prime not in digits:
+                    if len(digits) == _MAX_PRIMES:
+                        return None
+                    digits[prime] = [np.zeros(len(other), dtype=object) for other in tables]
+                digits[prime][index][place] += coefficient
+    codes, radix = [np.zeros(len(table)) for table in tables], 1
+    for rows in digits.values():
+        scale = math.lcm(*{digit.denominator for row in rows for digit in row})
+        span = int(scale * sum(row.max() - row.min() for row in rows)) + 1
+        if radix * span > _ROOM:
+            return None
+        for code, row in zip(codes, rows, strict=True):
+            code += ((row - row.min()) * (scale * radix)).astype(float)
+        radix *= span
+    return codes
+
+
+def _parts(energy: Energy) -> Iterator[tuple[int, Fraction]]:
+    """The rational part under the key 1, and the coefficient of each logarithm."""
+    if not isinstance(energy, float):
+        value = LogSum.of(energy)
+        yield 1, value.constant
+        for n, coefficient in value.terms.items():
+            for prime, count in fmpz(n).factor() if n < 2**32 else [(n, 1)]:
+                yield int(prime), coefficient * count
+
+
+def _with_true_ties(
+    tree: BucketTree, tables: list[Array], codes: list[Array], slack: int
+) -> list[Array] | None:
+    """The messages, if the codes show every near tie to be a true one, which needs no settling.
+
+    Models that repeat a few weights have far too many ties to settle one by one.
+    """
+    doubts = []
+
+    def eliminate(table: Array) -> Array:
+        best = np.take_along_axis(table, table.real.argmin(0, keepdims=True), 0)
+        near = (table.real <= best.real + slack) & np.isfinite(table.real)
+        doubts.append((near & (table.imag != best.imag)).any())
+        return np.asarray(best[0])
+
+    paired = [table.ravel() + 1j * code for table, code in zip(tables, codes, strict=True)]
+    messages = tree.upward(paired, np.zeros(1, dtype=complex), np.add, eliminate)
+    return None if any(doubts) else [message.real for message in messages]
 
 
 def _on_a_grid(tables: list[list[Energy]]) -> tuple[list[list[float]], int]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from exactpoly.errors import LimitError
 from exactpoly.running import NEVER, Deadline
 
 _HOPELESS = 40  # so many neighbours are beyond any table, and not worth scoring with care
@@ -42,6 +43,10 @@ def good_order(
 ) -> Order:
     neighbours: Neighbours = {variable: set() for variable in sizes}
     for scope in scopes:
+        if len(scope) > _HOPELESS:  # linking its variables alone could exhaust the memory
+            raise LimitError(
+                f"one factor gives every elimination order width {len(scope) - 1} or more"
+            )
         for variable in scope:
             neighbours[variable].update(scope)
     for variable, others in neighbours.items():

@@ -209,7 +209,7 @@ class _Piece:
             sorted(zip(self.coordinates[used].tolist(), terms[used].tolist(), strict=True))
         )
         single = [v for v in range(self.model.n) if v not in tree.sizes]
-        return Cut(found, bound, [self.variables[v] for v in single + tree.order.variables])
+        return Cut(found, bound, [self.variables[v] for v in tree.order.variables + single])
 
 
 def _peeled(clusters: list[_Cluster], deadline: Deadline) -> Mixture:
