@@ -7,24 +7,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from exactpoly.errors import InputError
 from exactpoly.files import PathLike, write_text
-from exactpoly.report import latex, plain
 from exactpoly.report.json import json_chunks
+from exactpoly.report.render import render_tables
 from exactpoly.report.table import Table
 
 CERTIFICATE_VERSION = 1
 
 Fields = Mapping[str, Any]  # JSON values, Fractions, Vectors, Reals, and iterators of those
-
-_RENDERERS = {
-    "text": plain.text,
-    "markdown": plain.markdown,
-    "csv": plain.comma_separated,
-    "html": plain.hypertext,
-    "latex": latex.latex,
-}
-FORMATS = ("json", *_RENDERERS)
 
 
 class Standing(StrEnum):
@@ -75,16 +65,11 @@ class Result(ABC):
         return None
 
     def chunks(self, format: str = "text") -> Iterator[str]:
-        if format not in FORMATS:
-            raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
         if format == "json":
             yield from json_chunks({**self.fields(), "standing": lambda: self.standing})
             yield "\n"
             return
-        for count, table in enumerate(self.tables()):
-            if count:
-                yield "\n"
-            yield from _RENDERERS[format](table)
+        yield from render_tables(self.tables(), format)
         if format == "text":
             yield f"\nStanding: {self.standing}\n"
 

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from exactpoly.errors import InputError
 from exactpoly.files import write_text
+from exactpoly.report.render import BY_ENDING
 from exactpoly.results import Result
 
 
@@ -19,7 +20,9 @@ class OutputFormat(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     LATEX = "latex"
+    LATEX_STANDALONE = "latex-standalone"
     CSV = "csv"
+    HTML = "html"
 
 
 Format = Annotated[
@@ -44,8 +47,6 @@ MaxSat = Annotated[
     bool, Option("--max-sat", help="A violated .cnf clause costs 1, instead of being forbidden.")
 ]
 
-_BY_ENDING = {".json": "json", ".md": "markdown", ".tex": "latex", ".csv": "csv"}
-
 
 @dataclass(frozen=True)
 class Destination:
@@ -62,7 +63,7 @@ class Destination:
     def emit(self, result: Result, chunks: Iterable[str] | None = None) -> None:
         """`chunks`, if given, is the result in a file format of the command's own."""
         ending = self.output.suffix.lower() if self.output else ""
-        chunks = chunks or result.chunks(self.format or _BY_ENDING.get(ending, "text"))
+        chunks = chunks or result.chunks(self.format or BY_ENDING.get(ending, "text"))
         if self.certificate:  # first, so that a closed pipe cannot lose it
             if certificate := result.certificate():
                 certificate.save(self.certificate)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from exactpoly.exact.rationals import rational_text
 from exactpoly.exact.reals import Real, decimal, decimal_bounds
 from exactpoly.exact.vectors import Vector
-from exactpoly.report.table import Cell, Formula
+from exactpoly.report.table import Cell, Formula, Phrase
 
 DIGITS = 12
 
@@ -24,6 +24,8 @@ def cell_text(cell: Cell) -> str:
             return str(cell)
         case Formula():
             return cell.text
+        case Phrase():
+            return " ".join(map(cell_text, cell))
         case Real():
             exact, digits = cell.expression(), approximation(cell)
             return digits if exact in (None, digits) else f"{exact} = {digits}"

@@ -8,6 +8,7 @@ from exactpoly.exact.reals import Real
 from exactpoly.report.cells import cell_text
 from exactpoly.report.table import Cell, Formula, Table
 
+PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,booktabs,longtable}\n\\begin{document}\n"
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}

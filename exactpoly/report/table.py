@@ -16,6 +16,13 @@ class Formula:
     latex: str
 
 
+class Phrase(tuple["Cell", ...]):
+    """Cells in a row with spaces between them, such as words around a number."""
+
+    def __new__(cls, *parts: "Cell") -> Self:
+        return super().__new__(cls, parts)
+
+
 # A str is always literal text. A float is an infinity, or an estimate that claims nothing.
 Cell: TypeAlias = "bool | int | Fraction | float | str | Real | Formula | Sequence[Cell] | None"
 

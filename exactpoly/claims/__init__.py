@@ -1,0 +1,1 @@
+"""Claims written as Python functions, their runner, and the pytest plugin."""
