@@ -1,9 +1,11 @@
 """What long computations share: a deadline, and a way to report progress."""
 
 import math
+import signal
+import threading
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
 from exactpoly.errors import InputError, TimeLimitError
@@ -12,6 +14,7 @@ Advance = Callable[[int], None]
 Display = Callable[[str, int | None], AbstractContextManager[Advance]]
 
 display: ContextVar[Display | None] = ContextVar("display", default=None)
+_interrupt: ContextVar[threading.Event | None] = ContextVar("interrupt", default=None)
 
 
 class Deadline:
@@ -21,14 +24,20 @@ class Deadline:
         if seconds is not None and not seconds >= 0:
             raise InputError(f"a time limit must be at least 0 seconds, not {seconds}")
         self._end = math.inf if seconds is None else time.monotonic() + seconds
+        self._interrupt = _interrupt.get()
+
+    def __reduce__(self) -> tuple[type["Deadline"], tuple[float]]:
+        return Deadline, (self.remaining,)  # another machine has another clock
 
     @property
     def remaining(self) -> float:
+        if self._interrupt and self._interrupt.is_set():
+            return 0.0
         return max(0.0, self._end - time.monotonic())
 
     @property
     def expired(self) -> bool:
-        return time.monotonic() >= self._end
+        return not self.remaining
 
     def check(self) -> None:
         if self.expired:
@@ -36,6 +45,37 @@ class Deadline:
 
 
 NEVER = Deadline()
+
+
+@contextmanager
+def stopping_on_interrupt() -> Iterator[None]:
+    """Let Ctrl-C end the deadlines made in this block, so that what is proved is still reported.
+
+    KeyboardInterrupt follows when the block ends, or at once on a second Ctrl-C.
+    """
+    previous, pressed = signal.getsignal(signal.SIGINT), threading.Event()
+    if previous is not signal.default_int_handler or (
+        threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+
+    def press(*_: object) -> None:
+        signal.signal(signal.SIGINT, previous)
+        pressed.set()
+
+    token = _interrupt.set(pressed)
+    signal.signal(signal.SIGINT, press)
+    try:
+        yield
+    except TimeLimitError:
+        if not pressed.is_set():
+            raise
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        _interrupt.reset(token)
+    if pressed.is_set():
+        raise KeyboardInterrupt
 
 
 def progress(description: str, total: int | None = None) -> AbstractContextManager[Advance]:
