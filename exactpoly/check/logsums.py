@@ -23,8 +23,8 @@ class LogSum:
     constant: Fraction | int = 0
     logs: dict[int, Fraction | int] = field(default_factory=dict)
 
-    def __add__(self, other: Exact) -> "LogSum":
-        return other if isinstance(other, float) else total([self, other])
+    def __add__(self, other: "Exact | float") -> Any:
+        return other if isinstance(other, float) else total([self, other])  # floats: ±inf
 
     __radd__ = __add__
 
@@ -37,10 +37,10 @@ class LogSum:
     def __neg__(self) -> "LogSum":
         return self * -1
 
-    def __sub__(self, other: Exact) -> "LogSum":
+    def __sub__(self, other: Exact) -> Any:
         return self + -other
 
-    def __rsub__(self, other: Exact) -> "LogSum":
+    def __rsub__(self, other: Exact) -> Any:
         return -self + other
 
     def _versus(self, other: "Exact | float") -> int:
