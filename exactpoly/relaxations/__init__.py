@@ -1,0 +1,1 @@
+"""The local LP, its gap to MAP, tighter relaxations, and max-product."""

@@ -1,0 +1,241 @@
+"""How far the local LP falls short of the least energy."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from exactpoly.errors import LimitError, TimeLimitError
+from exactpoly.exact.logsums import Energy, LogSum
+from exactpoly.exact.reals import Enclosure, Extended
+from exactpoly.inference.minima import least_energy_assignment
+from exactpoly.inference.orders import good_order
+from exactpoly.models.factors import WeightTable
+from exactpoly.models.graphs import Assignment, AssignmentLike, FactorGraph
+from exactpoly.models.named_graphs import ModelLike, as_graph
+from exactpoly.relaxations.annealing import annealed
+from exactpoly.relaxations.branching import Search, Tree
+from exactpoly.relaxations.local import LocalLP, state_names, variable_table
+from exactpoly.relaxations.program import LocalProgram
+from exactpoly.relaxations.proofs import number_data
+from exactpoly.report.json import real
+from exactpoly.report.table import Cell, Table
+from exactpoly.results import Certificate, Fields, Result, Standing
+from exactpoly.running import Deadline
+
+CHECKABLE_ENTRIES = 2**22  # the checker's limit on the tables of an elimination
+_FIRST_NODES = 60
+_LAST_NODES = 5_000  # for a tree, once elimination has given the answer
+_CEILINGS = [Fraction(k, 256) for k in (1, 16, 32, 64, 96, 128, 192)]
+
+
+@dataclass(frozen=True, eq=False)
+class Gap(Result):
+    """The least energy lies from `lower` to `upper`, which is that of `assignment`.
+
+    `proof` backs `lower`: a tree, an order of elimination, or None for no certificate.
+    """
+
+    relaxation: LocalLP
+    lower: Energy
+    upper: Energy
+    assignment: Assignment | None
+    method: str
+    proof: Tree | list[int] | None = field(repr=False)
+    candidate: Assignment | None = None
+
+    @property
+    def graph(self) -> FactorGraph:
+        return self.relaxation.graph
+
+    @cached_property
+    def complete(self) -> bool:
+        return bool(self.lower == self.upper)
+
+    @property
+    def standing(self) -> Standing:
+        if not self.complete:
+            return Standing.BRACKET
+        return Standing.EXACT if self.proof is None else Standing.CERTIFIED
+
+    @property
+    def lp(self) -> Energy:
+        return self.relaxation.value
+
+    @property
+    def map(self) -> Energy | Enclosure:
+        return self.upper if self.complete else _between(self.lower, self.upper)
+
+    @property
+    def gap(self) -> Energy | Enclosure:
+        if self.lp == math.inf:
+            return Fraction(0)
+        lower, upper = (_difference(end, self.lp) for end in (self.lower, self.upper))
+        return upper if self.complete else _between(lower, upper)
+
+    @property
+    def tight(self) -> bool | None:
+        """Whether the LP value is the least energy; None if that is undecided."""
+        return True if self.upper == self.lp else False if self.lower > self.lp else None
+
+    @cached_property
+    def candidate_energy(self) -> Energy | None:
+        return None if self.candidate is None else self.graph.energy(self.candidate)
+
+    @property
+    def optimal(self) -> bool | None:
+        """Whether the candidate has the least energy; None if undecided, or without one."""
+        if (energy := self.candidate_energy) is None:
+            return None
+        return False if energy > self.upper else True if energy == self.lower else None
+
+    def fields(self) -> Fields:
+        found = {"lp": real(self.lp), "map": real(self.map), "gap": real(self.gap)}
+        judged = {"energy": real(self.candidate_energy), "optimal": self.optimal}
+        return found | {
+            "tight": self.tight,
+            "method": self.method,
+            "assignment": self.assignment,
+            "integral": self.relaxation.integral,
+            "nodes": self.relaxation.nodes,
+            "candidate": None if self.candidate is None else judged,
+        }
+
+    def tables(self) -> Iterator[Table]:
+        facts: dict[str, Cell] = {"local LP": self.lp, "MAP": self.map, "gap": self.gap}
+        facts |= {"tight": _verdict(self.tight), "MAP by": self.method}
+        if self.candidate is not None:
+            facts |= {"candidate": self.candidate_energy, "optimal": _verdict(self.optimal)}
+        note = "" if self.complete else "The time limit passed; the brackets are proved."
+        if self.lower == math.inf:
+            note = "Every assignment has weight 0, so Z = 0."
+        yield Table.of_facts("Least energy", facts, note)
+        columns: dict[str, list[Cell]] = {}
+        if self.relaxation.nodes:
+            columns["LP vertex"] = list(self.relaxation.nodes)
+        if self.assignment:
+            columns["best state"] = list(state_names(self.graph, self.assignment))
+        if columns:
+            yield variable_table("Variables", self.graph, dict(columns))
+
+    def certificate(self) -> Certificate | None:
+        if self.proof is None:
+            return None
+        judged = {"assignment": self.candidate, "optimal": self.optimal}
+        claim = {
+            "lp": number_data(self.lp),
+            "lower": number_data(self.lower),
+            "upper": number_data(self.upper),
+            "assignment": self.assignment,
+            "tight": self.tight,
+            "candidate": None if self.candidate is None else judged,
+        }
+        proof = self.proof
+        bound = {"tree": list(proof.as_data())} if isinstance(proof, Tree) else {"order": proof}
+        return Certificate(
+            "gap", self.graph.as_data(), claim, {**self.relaxation.evidence(), **bound}
+        )
+
+
+def _verdict(answer: bool | None) -> Cell:
+    return "undecided" if answer is None else answer
+
+
+def _difference(left: Energy, right: Energy) -> Energy:
+    if isinstance(left, float) or isinstance(right, float):
+        return math.inf
+    difference = left - right
+    exact = difference.as_rational() if isinstance(difference, LogSum) else None
+    return difference if exact is None else exact
+
+
+def _ends(value: Energy) -> tuple[Extended, Extended]:
+    return value.bounds(160) if isinstance(value, LogSum) else (value, value)
+
+
+def _between(lower: Energy, upper: Energy) -> Enclosure:
+    return Enclosure(_ends(lower)[0], _ends(upper)[1])
+
+
+def gap(
+    model: ModelLike,
+    *,
+    candidate: AssignmentLike | None = None,
+    certify: bool = True,
+    time_limit: float | None = None,
+) -> Gap:
+    """The local LP, the least energy, and whether a `candidate` assignment attains it.
+
+    Without `certify`, no effort goes into a certificate once elimination has given the answer.
+    When the time limit passes the result is a bracket, or TimeLimitError if the LP is unsolved.
+
+    >>> found = gap("frustrated-triangle", candidate=[0, 0, 1])
+    >>> found.lp, found.map, found.tight, found.optimal
+    (Fraction(0, 1), Fraction(1, 1), False, True)
+    """
+    graph = as_graph(model)
+    given = None if candidate is None else graph.assignment(candidate)
+    program = LocalProgram(graph, Deadline(time_limit))
+    relaxation, search = LocalLP(graph, program.solve()), Search(program)
+    if given is not None:
+        search.offer(given)
+    if relaxation.nodes is not None:
+        search.offer(tuple(int(table.numerators.argmax()) for table in relaxation.nodes))
+    lower, method = search.lifted(relaxation.value), "the local LP"
+    proof: Tree | list[int] | None = Tree(lower, [relaxation.solution.dual])
+    if lower < search.energy:
+        with suppress(TimeLimitError):
+            for step in _improvements(search, lower, certify):
+                lower, method, proof = step
+    return Gap(relaxation, lower, search.energy, search.best, method, proof, given)
+
+
+def _improvements(
+    search: Search, lower: Energy, certify: bool
+) -> Iterator[tuple[Energy, str, Tree | list[int] | None]]:
+    """Ever better lower bounds, each with its method and proof. The last is the least energy."""
+    graph, deadline, branching = search.graph, search.program.deadline, "branch and bound"
+    if tree := search.minimise(budget=_FIRST_NODES if graph.n < 2000 else 0):
+        yield tree.bound, branching, tree
+        return
+    if _eliminate(search):
+        yield search.energy, "elimination", None
+        if order := _checkable_order(graph, deadline):
+            yield search.energy, "elimination", order
+        elif certify and (tree := search.minimise(budget=_LAST_NODES)):
+            yield tree.bound, branching, tree
+        return
+    for assignment in annealed(graph, Deadline(deadline.remaining / 3)):
+        search.offer(assignment)
+    # Trees grow exponentially with the bound, so those for lesser bounds add little to the cost.
+    start = lower
+    for share in [*_CEILINGS, Fraction(1)]:
+        ceiling = search.energy
+        if share < 1 and not isinstance(ceiling, float) and not isinstance(start, float):
+            ceiling = start + Fraction(_ends((ceiling - start) * share)[1])
+        if lower < min(ceiling, search.energy) and (tree := search.minimise(ceiling)):
+            lower = tree.bound
+            yield lower, branching, tree
+
+
+def _eliminate(search: Search) -> bool:
+    """Whether elimination could give `search` the optimum."""
+    try:
+        best = least_energy_assignment(
+            search.graph, Deadline(search.program.deadline.remaining / 2)
+        )
+    except LimitError:
+        return False
+    if best is not None:
+        search.offer(best)
+    return True
+
+
+def _checkable_order(graph: FactorGraph, deadline: Deadline) -> list[int] | None:
+    """An order in which the checker can eliminate with integers, if there is one."""
+    order = good_order(dict(enumerate(graph.sizes)), [f.scope for f in graph.factors], deadline)
+    pure = graph.has_rational_weights or not any(isinstance(f, WeightTable) for f in graph.factors)
+    entries = max(order.cost[0], sum(f.size for f in graph.factors if f.structured))
+    return order.variables if pure and entries <= CHECKABLE_ENTRIES else None

@@ -1,0 +1,163 @@
+"""The two max-product algorithms. Each ends with a reparameterisation, slot by slot."""
+
+import math
+import operator
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactpoly.exact.integers import Indices, Mask, magnitude
+from exactpoly.exact.logsums import Energy, LogSum
+from exactpoly.relaxations.layout import Layout, starts_of
+from exactpoly.relaxations.passing import Array, batches, fields_of
+from exactpoly.relaxations.program import LocalProgram
+from exactpoly.running import progress
+
+_STALLED = 1e-12  # a relative change of the messages
+_GRID = 720720 * 2**16  # rounding to it recovers the small denominators that optima mostly have
+
+
+class Numbers:
+    """Exact energies in the quickest form: integers over one denominator, or else log sums."""
+
+    def __init__(self, program: LocalProgram, refinement: int = 1) -> None:
+        self.logarithmic = program.energies.logarithmic
+        self.scale = program.energies.rational.denominator * refinement
+        # Unlike the float, this infinity can be added to an integer of any size.
+        self.infinity: Any = math.inf if self.logarithmic else Decimal("Infinity")
+
+    def __call__(self, energy: Energy) -> Any:
+        if isinstance(energy, float):
+            return self.infinity
+        return (
+            int(energy * self.scale)
+            if isinstance(energy, Fraction) and not self.logarithmic
+            else LogSum.of(energy)
+        )
+
+    def energy(self, number: Any) -> Energy:
+        if number == math.inf:
+            return math.inf
+        if isinstance(number, LogSum):
+            return number if number.terms else number.constant
+        return Fraction(number, self.scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    status: str
+    sweeps: int
+    period: int | None
+    beliefs: Array  # by node coordinate; exact for the plain algorithm
+    messages: Array  # finite, in the form of `numbers`
+    numbers: Numbers
+
+
+def plain(program: LocalProgram, most: int) -> Run:
+    """All messages at once, from zero, in exact arithmetic."""
+    layout, numbers = program.layout, Numbers(program)
+    groups, fields = batches(layout, numbers, object), fields_of(layout, numbers, object)
+    edges = starts_of([s for f in layout.graph.factors if len(f.scope) > 1 for s in f.shape])
+    messages = kept = np.full(layout.slots, numbers(Fraction(0)), object)
+    status, sweeps, period, kept_at = "unsettled", 0, None, 0
+    with progress("sweeps", most) as advance:
+        while sweeps < most and not program.deadline.expired:
+            incoming, replies = _sums(layout, fields, messages, numbers)[1], messages.copy()
+            for batch in groups:
+                replies[batch.slots] = batch.replies(incoming[batch.slots])
+            replies = normalised(replies, edges)
+            if all(map(operator.eq, replies, messages)):
+                status, period = "fixed point", 1
+                break
+            messages, sweeps = replies, sweeps + 1
+            if all(map(operator.eq, messages, kept)):
+                status, period = "cycle", sweeps - kept_at
+                break
+            if sweeps > 2 * kept_at:  # Brent's method finds any cycle with one saved state
+                kept, kept_at = messages, sweeps
+            advance(1)
+    beliefs, incoming = _sums(layout, fields, messages, numbers)
+    # Each variable hands its belief to the factor towards a root: on a forest this proves MAP.
+    chosen = np.where(_towards_roots(layout), incoming, -messages)
+    finite = np.where(np.abs(chosen) == math.inf, numbers(Fraction(0)), chosen)
+    return Run(status, sweeps, period, normalised(beliefs, layout.node_starts), finite, numbers)
+
+
+def normalised(values: Array, starts: Indices) -> Array:
+    """Each stretch less its minimum, unless that is infinite."""
+    least = np.minimum.reduceat(values, starts[:-1])
+    shifted: Array = values - np.repeat(np.where(least == math.inf, 0, least), np.diff(starts))
+    return shifted
+
+
+def _sums(layout: Layout, fields: Array, messages: Array, numbers: Numbers) -> tuple[Array, Array]:
+    """The beliefs, and for each slot the belief without that factor's message."""
+    blocked, nodes = messages == math.inf, layout.slot_nodes
+    finite, totals = np.where(blocked, 0, messages), fields.copy()
+    np.add.at(totals, nodes, finite)
+    blocks = np.bincount(nodes[blocked], minlength=len(fields))
+    others = np.where(blocks[nodes] > blocked, numbers.infinity, totals[nodes] - finite)
+    return np.where(blocks > 0, numbers.infinity, totals), others
+
+
+def _towards_roots(layout: Layout) -> Mask:
+    """The slots by which a breadth-first search first reaches each variable."""
+    graph, seen = layout.graph, set()
+    chosen = np.zeros(layout.slots, dtype=bool)
+    for component in graph.components:
+        seen.add(component[0])
+        for variable in (queue := [component[0]]):
+            for index in graph.factors_of[variable]:
+                factor, start = graph.factors[index], layout.slot_starts[index]
+                for other, size in zip(factor.scope, factor.shape, strict=True):
+                    if other not in seen:
+                        seen.add(other)
+                        queue.append(other)
+                        chosen[start : start + size] = True
+                    start += size
+    return chosen
+
+
+def convergent(program: LocalProgram, live: Mask, most: int) -> Run:
+    """MPLP in floats: each factor in turn shares its min-marginals equally among its variables.
+
+    No step lowers the bound. Only the `live` states take part.
+    """
+    layout, energies, nodes = program.layout, program.energies, program.layout.slot_nodes
+    largest = max(magnitude(energies.rational.numerators), 1)
+    unit = Fraction(largest, energies.rational.denominator)  # keeps any size within floats
+    unit = max(unit, Fraction(1)) if energies.logarithmic else unit
+
+    def number(energy: Energy) -> float:
+        return energy if isinstance(energy, float) else float(energy / unit)
+
+    groups = batches(layout, number, float, disjoint=True)
+    beliefs, messages = (
+        np.where(live, fields_of(layout, number, float), np.inf),
+        np.zeros(layout.slots),
+    )
+    status, sweeps = "unsettled", 0
+    with progress("sweeps", most) as advance:
+        while sweeps < most and status == "unsettled" and not program.deadline.expired:
+            before, sweeps = messages.copy(), sweeps + 1
+            for batch in groups:
+                at = nodes[batch.slots]
+                incoming = beliefs[at] + messages[batch.slots]
+                shares = np.minimum(batch.replies(incoming) + incoming, 1e9) / len(batch.shape)
+                messages[batch.slots] = np.where(live[at], incoming - shares, 0)
+                beliefs[at] = np.where(live[at], shares, np.inf)
+            if np.abs(messages - before).max(initial=0) <= _STALLED:
+                status = "converged"
+            advance(1)
+    # Handing part of each belief back breaks the factors' ties, so that rounding can cost nothing.
+    beliefs = normalised(beliefs, layout.node_starts)
+    messages += np.where(live, beliefs, 0)[nodes] / (
+        np.bincount(nodes, minlength=len(live))[nodes] + 1
+    )
+    numbers = Numbers(program, _GRID)
+    steps = [round(Fraction(x) * unit * numbers.scale) for x in messages.tolist()]
+    rounded = np.array([numbers(Fraction(step, numbers.scale)) for step in steps], object)
+    return Run(status, sweeps, None, beliefs, rounded, numbers)
