@@ -169,3 +169,10 @@ def test_command(cli, tmp_path):
     assert fields["pseudoweights"] == dict.fromkeys(("awgn", "bsc", "bec", "max_fractional"), "3")
     assert cli("check", saved, "--against", "example9").status == 0
     assert cli("certify", "example9", "1,1").status == 2
+
+
+@pytest.mark.parametrize("point", [{0: 1, 1: 1, 2: 1}, {0, 1, F(1, 2)}, b"101"])
+@pytest.mark.parametrize("snap", [False, True])
+def test_a_dict_is_not_read_as_its_keys(point, snap):
+    with pytest.raises(ep.InputError, match="sequence of numbers"):
+        ep.certify("example9", point, snap=snap)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from exactpoly.decoding.parity import Inequality, ParityChecks
 from exactpoly.decoding.pseudoweights import Pseudoweights, pseudoweights
 from exactpoly.decoding.snapping import distance, nearby_vertex
 from exactpoly.errors import InputError
+from exactpoly.exact.rationals import in_order
 from exactpoly.exact.vectors import Vector, VectorLike, from_floats, vector
 from exactpoly.models.codes import Code, CodeLike, as_code
 from exactpoly.report.table import Cell, Table
@@ -147,7 +149,7 @@ def certify(
     """
     deadline = Deadline(time_limit)
     checks = ParityChecks(as_code(code))
-    given = vector(_exactly(point) if snap else point)  # type: ignore[arg-type]
+    given = vector(map(_exactly, in_order(point)) if snap else in_order(point))
     if len(given) != checks.code.n:
         raise InputError(
             f"the point has {len(given)} entries, but the code has {checks.code.n} bits"
@@ -164,12 +166,10 @@ def certify(
     return replace(placed, suggestion=nearby_vertex(checks, given, deadline))
 
 
-def _exactly(point: object) -> object:
-    """Floats at their binary values. Anything else is left for `vector` to take or refuse."""
-    if isinstance(point, str | Vector) or not isinstance(point, Iterable):
-        return point
-    floats = (float, np.floating)
-    return [from_floats(x) if isinstance(x, floats) and not math.isinf(x) else x for x in point]
+def _exactly(entry: Any) -> Any:
+    """A float at its binary value. Anything else is left for `vector` to take or refuse."""
+    finite = isinstance(entry, float | np.floating) and not math.isinf(entry)
+    return from_floats(entry) if finite else entry
 
 
 def _place(checks: ParityChecks, point: Vector, deadline: Deadline) -> CertifiedPoint:

@@ -30,7 +30,7 @@ def holding(array: Integers, bound: int) -> Integers:
 
 
 def times(array: Integers, factor: int | Integers) -> Integers:
-    size = magnitude(factor) if isinstance(factor, np.ndarray) else abs(factor)
+    size = magnitude(factor) if isinstance(factor, np.ndarray) else abs(int(factor))
     return holding(array, max(magnitude(array), 1) * max(size, 1)) * factor
 
 

@@ -2,8 +2,11 @@
 
 import numbers
 import re
+import reprlib
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from flint import fmpq, fmpz
 
@@ -24,7 +27,8 @@ def rational(value: object) -> Fraction:
     >>> rational("0.1"), rational("-2/6")
     (Fraction(1, 10), Fraction(-1, 3))
     """
-    if isinstance(value, Fraction):
+    # A Fraction made of numpy integers keeps them, and its arithmetic would overflow.
+    if isinstance(value, Fraction) and type(value.numerator) is type(value.denominator) is int:
         return value
     if isinstance(value, int):
         return Fraction(value)
@@ -38,6 +42,13 @@ def rational(value: object) -> Fraction:
             "binary value, or exactpoly.from_floats(x, digits=4) to round it"
         )
     raise InputError(f"{_quote(repr(value))} is not a rational number")
+
+
+def in_order(values: object) -> Iterable[Any]:
+    """The entries of a vector. Iterating over a dict or a set would give the wrong numbers."""
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        raise InputError(f"expected a sequence of numbers, not {reprlib.repr(values)}")
+    return values
 
 
 def _parse(text: str) -> Fraction:

@@ -9,7 +9,7 @@ import numpy as np
 
 from exactpoly.errors import InputError
 from exactpoly.exact.logsums import LogSum
-from exactpoly.exact.rationals import RationalLike, rational
+from exactpoly.exact.rationals import RationalLike, in_order, rational
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, VectorLike, vector
 from exactpoly.lp.program import Bounds, Costs, LinearProgram
@@ -28,13 +28,15 @@ class Constraint:
 
     @classmethod
     def of(cls, constraint: ConstraintLike, width: int) -> Self:
+        if not isinstance(constraint, Sequence) or len(constraint) != 3:
+            raise InputError("a constraint is (coefficients, relation, right side)")
         row, relation, right = constraint
         if relation not in _RELATIONS:
             raise InputError(f"a relation is <=, >= or =, not {relation!r}")
         if isinstance(row, Mapping):
-            columns, values = np.array(sorted(row), int), vector(row[j] for j in sorted(row))
-            if not all(0 <= column < width for column in columns):
+            if not all(isinstance(j, int | np.integer) and 0 <= j < width for j in row):
                 raise InputError(f"the variables are numbered from 0 to {width - 1}")
+            columns, values = np.array(sorted(row), int), vector(row[j] for j in sorted(row))
         else:
             columns, values = np.arange(width), vector(row)
             if len(values) != width:
@@ -67,7 +69,7 @@ class LPProblem:
 
         `nonnegative` appends the constraints ``x[j] >= 0``.
         """
-        entries = [cost if isinstance(cost, LogSum) else rational(cost) for cost in objective]
+        entries = [c if isinstance(c, LogSum) else rational(c) for c in in_order(objective)]
         rationals = [cost for cost in entries if isinstance(cost, Fraction)]
         width = len(entries)
         costs = vector(rationals) if len(rationals) == width else tuple(map(LogSum.of, entries))

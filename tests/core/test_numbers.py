@@ -80,3 +80,11 @@ def test_decimal_bounds_round_outward(q):
     lower, upper = decimal_bounds(ep.Enclosure(q, q), 5)
     assert Fraction(lower) <= q <= Fraction(upper)
     assert Fraction(upper) - Fraction(lower) <= abs(q) / 10**4
+
+
+def test_numpy_integers_inside_fractions_do_not_overflow():
+    large = np.int64(2**40)
+    entries = [Fraction(large, 3), Fraction(1, large)]
+    assert ep.vector(entries) == [Fraction(2**40, 3), Fraction(1, 2**40)]
+    assert ep.rational(entries[0]) ** 2 == Fraction(2**80, 9)
+    assert ep.vector([2**40]) * large == [2**80]

@@ -113,3 +113,18 @@ def test_floats_and_bad_rows_are_refused():
 def test_time_limit():
     with pytest.raises(ep.TimeLimitError):
         ep.solve_lp(ep.LPProblem.of([1], [([1], ">=", 0)]), time_limit=0)
+
+
+@pytest.mark.parametrize(
+    ("objective", "constraint", "message"),
+    [
+        ({0: 5, 1: 7}, ([1, 1], ">=", 1), "sequence of numbers"),
+        ("57", ([1, 1], ">=", 1), "sequence of numbers"),
+        ([5, 7], ({0.5: 1}, ">=", 1), "numbered from 0 to 1"),
+        ([5, 7], ({"x": 1}, ">=", 1), "numbered from 0 to 1"),
+        ([5, 7], ([1, 1], 1), "a constraint is"),
+    ],
+)
+def test_a_misshapen_problem_is_not_read_as_another(objective, constraint, message):
+    with pytest.raises(ep.InputError, match=message):
+        solve(objective, [constraint])
