@@ -63,7 +63,9 @@ class Network:
 
     def stacked(self, table: Callable[[Factor], Any], dtype: type = object) -> list[Array]:
         """For each block, the tables of its factors as one array."""
-        flat = (np.array([table(f) for f in b.cores], dtype=dtype).T.copy() for b in self.blocks)
+        flat: list[Array] = [
+            np.array(list(map(table, b.cores)), dtype).T.copy() for b in self.blocks
+        ]
         return [t.reshape(*b.cores[0].shape, -1) for t, b in zip(flat, self.blocks, strict=True)]
 
     def tables(self, ring: Ring) -> list[Array]:
@@ -108,11 +110,12 @@ class Network:
         """For each slot, the product of the messages from the variable's other factors."""
         products, zeros, nonzero, zero = self._gathered(ring, messages)
         quotients = ring.over(products[self.state_of], nonzero)
-        return np.where(zeros[self.state_of] > zero, ring.zero, quotients)
+        cavities: Array = np.where(zeros[self.state_of] > zero, ring.zero, quotients)
+        return cavities
 
     def sent(self, ring: Ring, cavities: Array, tables: list[Array] | None = None) -> Array:
         """The messages that the factors send, not normalised."""
-        messages = np.empty_like(cavities)
+        messages: Array = np.empty_like(cavities)
         for b, table in zip(self.blocks, tables or self.tables(ring), strict=True):
             sums = b.sent(ring, table, [cavities[slots] for slots in b.slots])
             for slots, values in zip(b.slots, sums, strict=True):
@@ -188,5 +191,5 @@ def normalised(ring: Ring, values: Array, starts: Indices) -> Array:
 
 def levelled(logs: Floats, starts: Indices) -> Floats:
     """Logarithms shifted so that the largest of each piece is 0, unless all are -inf."""
-    tops = np.maximum(np.maximum.reduceat(logs, starts[:-1]), -np.finfo(float).max)
+    tops: Floats = np.maximum(np.maximum.reduceat(logs, starts[:-1]), -np.finfo(float).max)
     return logs - np.repeat(tops, np.diff(starts))

@@ -15,8 +15,8 @@ from exactpoly.variational.blocks import LOGS
 from exactpoly.variational.floats import differences
 from exactpoly.variational.network import Network, levelled
 
-# One table for all messages; {"messages": ...} or {"beliefs": ...}, each with one table for all
-# or a list of tables; a dict from (factor, variable) to messages; or Marginals, as beliefs.
+# One table for all messages; a table for each edge (messages) or for each variable (beliefs),
+# perhaps as {"messages": ...} or {"beliefs": ...}; a dict by (factor, variable); or Marginals.
 Start = Sequence[Any] | Mapping[Any, Any] | Marginals
 
 _FITTING_SWEEPS = 2000
@@ -63,6 +63,10 @@ def _read(network: Network, start: Any, floats: bool = False) -> tuple[str, list
         kind, start = "beliefs", start.nodes
     elif isinstance(start, Mapping) and start.keys() in ({"messages"}, {"beliefs"}):
         ((kind, start),) = start.items()
+    elif _is_list(start) and len(start) == graph.n > 0 and all(map(_is_list, start)):
+        if graph.n == len(network.edges):
+            raise InputError('say whether the start holds {"messages": ...} or {"beliefs": ...}')
+        kind = "beliefs"
     sizes = graph.sizes if kind == "beliefs" else np.diff(network.starts).tolist()
     if isinstance(start, Mapping):
         if kind == "beliefs" or not start.keys() <= set(network.edges):

@@ -1,0 +1,33 @@
+"""The command `plant`."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from exactpoly.cli.options import InputFormat, InputName, Output, protect
+from exactpoly.formats.inputs import chunks, load_model, save
+from exactpoly.formats.points import read_marginals
+from exactpoly.variational import planting
+
+
+def plant(
+    model: InputName,
+    beliefs: Annotated[
+        str | None,
+        Argument(help="An interior point of the local polytope; by default a random one."),
+    ] = None,
+    seed: Annotated[int, Option(help="For the random point, and the spread of the weights.")] = 0,
+    input_format: InputFormat = None,
+    output: Output = None,
+) -> None:
+    """Write a model on the same graph that has these beliefs as a rational BP fixed point."""
+    protect((output,), (model, beliefs))
+    graph = load_model(model, input_format=input_format)
+    point = read_marginals(beliefs, graph) if beliefs else planting.random_beliefs(graph, seed=seed)
+    planted = planting.plant(point, seed=seed)
+    if output:
+        save(planted, output)
+    else:
+        sys.stdout.writelines(chunks(planted, "json"))
+        sys.stdout.flush()
