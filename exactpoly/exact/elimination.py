@@ -1,16 +1,14 @@
-"""Sparse Gaussian elimination over an exact field."""
+"""Sparse Gaussian elimination over the rationals."""
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from flint import fmpq, nmod
+from flint import fmpq
 
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.running import NEVER, Deadline
-
-_PRIME = 2**61 - 1
 
 
 class Elimination:
@@ -19,15 +17,10 @@ class Elimination:
     It pivots on the shortest row, in its rarest column, so that a triangular part costs no fill.
     """
 
-    def __init__(
-        self, matrix: SparseMatrix, field: Callable[[int], Any] = fmpq, deadline: Deadline = NEVER
-    ) -> None:
+    def __init__(self, matrix: SparseMatrix, deadline: Deadline = NEVER) -> None:
         self.pivots: list[tuple[int, int]] = []
-        self._steps: list[tuple[int, int, Any]] = []  # row -= factor * pivot row
-        self._rows = [
-            {column: entry for column, value in row.items() if (entry := field(value))}
-            for row in matrix
-        ]
+        self._steps: list[tuple[int, int, fmpq]] = []  # row -= factor * pivot row
+        self._rows = [{column: fmpq(a) for column, a in row.items() if a} for row in matrix]
         self._holders: dict[int, set[int]] = defaultdict(set)
         for number, row in enumerate(self._rows):
             for column in row:
@@ -64,7 +57,7 @@ class Elimination:
         return changed
 
     def solve(self, right: Sequence[Any]) -> list[Any]:
-        """Solve a regular system; the right side may hold log sums as well as field elements."""
+        """Solve a regular system; the right side may hold log sums as well as rationals."""
         values = list(right)
         for other, number, factor in self._steps:
             values[other] = values[other] - values[number] * factor
@@ -76,9 +69,3 @@ class Elimination:
                     total = total - solution[column] * entry
             solution[pivot] = total / row[pivot]
         return solution
-
-
-def has_full_column_rank(matrix: SparseMatrix) -> bool:
-    """Full rank modulo a prime proves full rank; only a deficit needs the rationals."""
-    fields: tuple[Callable[[int], Any], ...] = (lambda value: nmod(value, _PRIME), fmpq)
-    return any(len(Elimination(matrix, field).pivots) == matrix.width for field in fields)

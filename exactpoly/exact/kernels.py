@@ -5,16 +5,13 @@ That causes no fill and no division, and leaves flint a small dense system in th
 """
 
 import numpy as np
-from flint import nmod_mat
 
 from exactpoly.exact.integers import Integers, holding
-from exactpoly.exact.linalg import null_vector
+from exactpoly.exact.linalg import PRIME, modular_rank, null_vector
 from exactpoly.exact.vectors import Vector
 from exactpoly.running import NEVER, Deadline
 
 Row = dict[int, int]  # column to nonzero entry
-
-_PRIME = 2**31 - 1
 
 
 def sparse_null_vector(rows: list[Row], width: int, deadline: Deadline = NEVER) -> Vector | None:
@@ -29,9 +26,9 @@ def sparse_null_vector(rows: list[Row], width: int, deadline: Deadline = NEVER) 
         return None
     if len(seeds) <= len(peeling.rest):  # full rank modulo a prime proves full rank
         heaviest = max(sum(map(abs, row.values())) for row in rows)
-        identity = holding(np.eye(len(seeds), dtype=np.int64), heaviest * _PRIME)
-        _, core = peeling.substitute(seeds, identity, _PRIME)
-        if nmod_mat(core.tolist(), _PRIME).rank() == len(seeds):
+        identity = holding(np.eye(len(seeds), dtype=np.int64), heaviest * PRIME)
+        _, core = peeling.substitute(seeds, identity, PRIME)
+        if modular_rank(core) == len(seeds):
             return None
     deadline.check()
     values, core = peeling.substitute(seeds[:1], np.ones((1, 1), dtype=object))

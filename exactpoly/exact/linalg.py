@@ -9,12 +9,17 @@ from exactpoly.exact.integers import Integers, integers
 
 Matrix = Integers | Sequence[Sequence[int]]  # only an array can have columns without having rows
 
-_PRIME = 2**31 - 1
+PRIME = 2**31 - 1
+
+
+def modular_rank(matrix: Matrix | fmpz_mat) -> int:
+    """The rank modulo `PRIME`: quick, and never more than the true rank."""
+    return int(nmod_mat(_flint(matrix), PRIME).rank())
 
 
 def rank(matrix: Matrix) -> int:
     exact = _flint(matrix)
-    modular = int(nmod_mat(exact, _PRIME).rank())  # never more than the true rank
+    modular = modular_rank(exact)
     return modular if modular == min(exact.nrows(), exact.ncols()) else int(exact.rank())
 
 
@@ -62,7 +67,9 @@ def null_vector(matrix: Matrix) -> list[int] | None:
     return next(iter(nullspace(array).tolist()), None)  # the prime hid some of the rank
 
 
-def _flint(matrix: Matrix) -> fmpz_mat:
+def _flint(matrix: Matrix | fmpz_mat) -> fmpz_mat:
+    if isinstance(matrix, fmpz_mat):
+        return matrix
     if isinstance(matrix, np.ndarray):
         return fmpz_mat(len(matrix), matrix.shape[1], matrix.ravel().tolist())
     return fmpz_mat([list(map(int, row)) for row in matrix]) if matrix else fmpz_mat(0, 0)
@@ -77,7 +84,7 @@ def _echelon(matrix: fmpz_mat) -> tuple[list[list[int]], list[int], int]:
 
 
 def _modular_pivots(matrix: fmpz_mat) -> list[int]:
-    reduced, count = nmod_mat(matrix, _PRIME).rref()
+    reduced, count = nmod_mat(matrix, PRIME).rref()
     pivots: list[int] = []
     for column in range(matrix.ncols()):
         if len(pivots) < count and int(reduced[len(pivots), column]):

@@ -79,7 +79,7 @@ class FloatProgram:
         self.highs.setOptionValue("simplex_iteration_limit", 1000 + 50 * len(self._lower))
         self.highs.run()
         deadline.check()
-        optimal = self.highs.getModelStatus() == HighsModelStatus.kOptimal
+        optimal: bool = self.highs.getModelStatus() == HighsModelStatus.kOptimal
         if self._presolve:  # later runs are warm, and a verdict of presolve comes with no basis
             self._presolve = False
             self.highs.setOptionValue("presolve", "off")

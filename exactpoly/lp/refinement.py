@@ -71,7 +71,8 @@ def _column_units(matrix: SparseMatrix) -> Integers:
 
 
 def _means(groups: Indices, values: Floats, count: int) -> Floats:
-    return np.bincount(groups, values, count) / np.bincount(groups, minlength=count).clip(1)
+    sums: Floats = np.bincount(groups, values, count).astype(float)
+    return sums / np.maximum(np.bincount(groups, minlength=count), 1)
 
 
 def _scaled(values: Vector, factors: Vector) -> Vector:

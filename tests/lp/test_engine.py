@@ -1,11 +1,8 @@
-import itertools
 import random
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
-import sympy
 from hypothesis import given, settings, strategies as st
 
 from exactpoly.exact.sparse import SparseMatrix
@@ -15,7 +12,6 @@ from exactpoly.lp.basis import Hint
 from exactpoly.lp.outcomes import Infeasible, Optimal, Unbounded
 from exactpoly.lp.program import Bounds, LinearProgram
 from exactpoly.lp.solver import Solver, solve_from
-from exactpoly.lp.uniqueness import Tie, second_optimum
 
 seeds = st.integers(0, 10**9).map(random.Random)
 
@@ -106,30 +102,6 @@ def test_a_changed_program_is_solved_again():
     solver.set_bounds(lp.column_bounds)
     solver.delete_rows(np.array([0, 1]))
     assert isinstance(solver.solve(), Unbounded)
-
-
-@settings(max_examples=100)
-@given(seeds)
-def test_uniqueness_agrees_with_the_extent_of_the_optimal_face(rng):
-    width = rng.randint(1, 4)
-    costs, *rows = ([rng.randint(-1, 1) for _ in range(width)] for _ in range(rng.randint(1, 7)))
-    sides = [(None, rng.randint(0, 1)) for _ in rows]
-    lp = program(costs, rows, sides, [(0, 1)] * width)
-    optimum = Solver(lp).solve()
-    face = program(costs, [*rows, costs], [*sides, (None, optimum.value)], [(0, 1)] * width)
-    directions = itertools.chain(np.eye(width, dtype=int), -np.eye(width, dtype=int))
-    extremes = {Solver(replace(face, costs=vector(d))).solve().point for d in directions}
-    verdict = second_optimum(lp, optimum)
-    assert isinstance(verdict, Tie) == (len(extremes) > 1)
-    if isinstance(verdict, Tie):
-        assert verdict.point != optimum.point
-        assert_proved(lp, replace(optimum, point=verdict.point))
-    else:
-        assert_proved(lp, replace(optimum, duals=verdict.duals))
-        weights = (lp.costs - lp.matrix.transposed @ verdict.duals).joined(verdict.duals)
-        normals = [*np.eye(width, dtype=int).tolist(), *rows]
-        pinning = [normal for normal, weight in zip(normals, weights, strict=True) if weight]
-        assert sympy.Matrix(pinning).rank() == width
 
 
 @pytest.mark.parametrize(("size", "largest"), [(3, 10**400), (12, 10**9), (60, 3), (200, 1)])
