@@ -179,3 +179,11 @@ def test_damage_never_gives_a_traceback(read, text, data):
     damage = data.draw(st.text("019-.e,;[]\n #x", max_size=3))
     with suppress(InputError, LimitError):
         assert read(text[:start] + damage + text[start + data.draw(st.integers(0, 4)) :]).n > 0
+
+
+def test_a_row_list_that_fits_a_base_matrix_is_not_guessed(tmp_path):
+    path = tmp_path / "code.txt"
+    path.write_text("2 3 5\n1 4\n1 2\n3 4\n")
+    with pytest.raises(InputError, match="base matrix or a row list"):
+        load(path)
+    assert (load(path, input_format="rows1").n, load(path, input_format="qc").n) == (5, 10)

@@ -5,7 +5,7 @@ pass for a row list.
 """
 
 import re
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import PurePath
 
 from exactpoly.files import Source
@@ -60,6 +60,11 @@ def by_shape(source: Source) -> str:
         weighted = all(row[-1] == "0" and "0" not in row[:-1] and row[0].isdigit() for row in head)
         return "wcnf" if weighted else "qc"
     if _fits_base_matrix(head):
+        if all(map(_increases, head)):
+            raise source.error(
+                "this may be a quasi-cyclic base matrix or a row list; "
+                "say --input-format qc, rows0 or rows1"
+            )
         return "qc"
     if _mostly_bits(head) and max(len(row) - len(set(row)) for row in head):
         return "dense"
@@ -80,6 +85,10 @@ def _fits_base_matrix(head: list[list[str]]) -> bool:
         return False
     sizes = [str(widths.pop()), str(len(head) - 1)]
     return sizes in (head[0][:2], head[0][1::-1]) or (sizes[0] != "3" and sizes[0] in head[0][:2])
+
+
+def _increases(row: list[str]) -> bool:
+    return all(map(str.isdecimal, row)) and all(float(a) < float(b) for a, b in pairwise(row))
 
 
 def _fits_alist(*header: str) -> bool:
