@@ -10,6 +10,7 @@ from exactpoly.files import PathLike, Source
 from exactpoly.formats.tokens import located
 from exactpoly.models.sudoku import SIDES, Sudoku
 
+_WIDTHS = (*SIDES, 81, 256)
 _PUZZLE = re.compile(r"[\w.*?-]{256}|[\d.*?xX_-]{81}", re.ASCII)
 _RULE = re.compile(r"[-=+|*\s\u2500-\u257f]*")
 _BARS = re.compile(r"[|!\u2502\u2503\u2551]")
@@ -19,7 +20,7 @@ _WORD = re.compile(r"[Q-WYZq-wyz]|[^\W\d_a-zA-Z]")
 
 class _Line(NamedTuple):
     number: int
-    cells: list[str]  # none between puzzles
+    cells: list[str]  # none for a title
 
 
 def load_sudokus(path: PathLike) -> list[Sudoku]:
@@ -29,13 +30,12 @@ def load_sudokus(path: PathLike) -> list[Sudoku]:
     source = (
         Source("the puzzle", name) if inline and not os.path.exists(name) else Source.read(name)
     )
-    lines = [line for line in _lines(source) if line.cells]
-    if not lines:
-        raise source.error("there is no Sudoku here")
     puzzles = []
-    for width, group in groupby(lines, lambda line: len(line.cells)):
+    for width, group in groupby(_lines(source), lambda line: len(line.cells)):
+        if not width:
+            continue
         rows = list(group)
-        if width not in (*SIDES, *(side**2 for side in SIDES)):
+        if width not in _WIDTHS:
             message = f"found {width} cells; a row has 4, 9 or 16, and a puzzle 16, 81 or 256"
             raise source.error(message, rows[0].number)
         height = _height(source, rows)
@@ -45,6 +45,8 @@ def load_sudokus(path: PathLike) -> list[Sudoku]:
                 raise source.error(f"this grid has {len(grid)} rows, not {height}", grid[0].number)
             with located(source, grid[0].number):
                 puzzles.append(Sudoku([cell for row in grid for cell in row.cells]))
+    if not puzzles:
+        raise source.error("there is no Sudoku here")
     return puzzles
 
 
@@ -58,16 +60,20 @@ def _height(source: Source, rows: list[_Line]) -> int:
 
 
 def _lines(source: Source) -> Iterator[_Line]:
-    for number, text in enumerate(source.text.splitlines(), 1):
-        text = re.sub(r"(#|//).*", "", text).replace('"', "").strip(" ")
-        # What surrounds a whole puzzle, such as its name, rating or solution, is not read.
+    texts = [re.sub(r"(#|//).*", "", text) for text in source.text.replace('"', "").splitlines()]
+    filled = "".join(t for t in texts if not _RULE.fullmatch(t) and not _is_title(t))
+    # A row of dashes or stars is a line between blocks, unless they stand for blanks elsewhere.
+    blanks = {mark for mark in "-*" if mark in filled or not filled}
+    for number, text in enumerate((text.strip(" ") for text in texts), 1):
         whole = [word for word in re.split(r"[\s,;:]+", text) if _PUZZLE.fullmatch(word)]
-        if whole and (not _RULE.fullmatch(text) or len(text) == len(whole[0])):
-            yield _Line(number, list(whole[0]))
-        elif not _is_title(text):
-            cells = _cells(text.partition(":")[0])
-            if not _RULE.fullmatch(text) or _is_blank_row(text, cells):
+        if _RULE.fullmatch(text):
+            cells = _cells(text)
+            if len(cells) in _WIDTHS and set(cells) <= blanks | {"."}:
                 yield _Line(number, cells)
+        elif whole:  # what surrounds it, such as a name, a rating or a solution, is not read
+            yield _Line(number, list(whole[0]))
+        else:
+            yield _Line(number, [] if _is_title(text) else _cells(text.partition(":")[0]))
 
 
 def _is_title(text: str) -> bool:
@@ -76,18 +82,11 @@ def _is_title(text: str) -> bool:
     return bool(_WORD.search(text)) and letters >= 3 and letters > text.count(".")
 
 
-def _is_blank_row(text: str, cells: list[str]) -> bool:
-    """Whether dashes or stars are empty cells, and not a line between blocks."""
-    return len(cells) in (*SIDES, 81) and set(cells) in ({"-"}, {"*"}) and "+" not in text
-
-
 def _cells(text: str) -> list[str]:
     text = re.sub(r"[\[\](){}]", "", re.sub(r"[\])}]\s*,\s*$", "", text))
     for separator in (r"[,;\t]", _BARS):  # a spreadsheet leaves blanks empty
         fields = [field.strip() for field in re.split(separator, text)]
-        if len(fields) in (*SIDES, 81, 256) and all(
-            len(f) <= 1 + (len(fields) in (16, 256)) for f in fields
-        ):
+        if len(fields) in _WIDTHS and all(len(f) <= 1 + (len(fields) in (16, 256)) for f in fields):
             return [field or "." for field in fields]
     words = re.split(r"[\s,;]+", _BARS.sub(" ", text).strip(" \t,;"))
     return words if len(words) in (16, 256) else list("".join(words))

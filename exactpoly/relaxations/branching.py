@@ -48,6 +48,7 @@ class Search:
         self.program, self.layout, self.graph = program, program.layout, program.graph
         self.best: Assignment | None = None
         self.energy: Energy = math.inf
+        self._ceiling: Energy = math.inf
 
     def offer(self, assignment: Assignment) -> None:
         if (energy := self.graph.energy(assignment)) < self.energy:

@@ -30,7 +30,7 @@ class Energies:
     def __init__(self, layout: Layout) -> None:
         factors, count = layout.graph.factors, layout.coordinates
         weighted = np.zeros(count, dtype=bool)
-        kinds = np.array([isinstance(factor, WeightTable) for factor in factors], dtype=bool)
+        kinds = np.array([factor.type == WeightTable.type for factor in factors], dtype=bool)
         weighted[layout.nodes :] = np.repeat(kinds, np.diff(layout.entry_starts))
         tops, bottoms = _ratios(factors, layout.nodes)
         self.forbidden = np.where(weighted, tops, bottoms) == 0

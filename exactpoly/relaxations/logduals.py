@@ -41,9 +41,12 @@ class ReducedCosts:
 
     def signs(self) -> Indices:
         logs, lengths = self.energies.logarithms, np.diff(self.powers.indptr)
+        rows = np.repeat(np.arange(len(lengths)), lengths)
         constants = self.rational.floats() * _DENOMINATOR
         middles = constants + self.powers @ logs
-        sizes = np.abs(constants) + abs(self.powers) @ np.maximum(logs, 1)
+        sizes = np.abs(constants) + np.bincount(
+            rows, np.abs(self.powers.data) * np.maximum(logs, 1)[self.powers.indices], len(lengths)
+        )
         radii = sizes * (2.0**-46 + lengths * 2.0**-52)  # of the logarithms, and of their sum
         signs = np.where(lengths, np.sign(middles), self.rational.signs()).astype(np.int64)
         for variable in np.flatnonzero((lengths > 0) & ~(np.abs(middles) > radii)).tolist():
@@ -109,15 +112,17 @@ def _solved(kernel: Any, right: Any) -> Any:
         factors = splu(kernel.T.astype(float), relax=1, panel_size=1)
     except RuntimeError:
         return None
-    solution = right[np.argsort(factors.perm_r)].astype(float)
+    identity, inverses = eye_array(size, format="csc"), []
     for triangle in (factors.L, factors.U):
         # With N nilpotent, the inverse of 1 - N is (1 + N)(1 + N^2)(1 + N^4)...
-        scale = diags_array(1 / triangle.diagonal(), format="csr")
-        solution, power = scale @ solution, eye_array(size, format="csr") - scale @ triangle.tocsr()
+        pivots = triangle.diagonal()
+        triangle.data /= pivots[triangle.indices]
+        inverse, power = diags_array(1 / pivots, format="csc"), identity - triangle
         for _ in range(size.bit_length()):
-            if not power.nnz:
-                break
-            solution, power = solution + power @ solution, power @ power
-    solution = solution[factors.perm_c]
+            if power.nnz:
+                inverse, power = inverse + power @ inverse, power @ power
+        inverses.append(inverse)
+    inverse = (inverses[1] @ inverses[0])[:, factors.perm_r].tocsr()[factors.perm_c]
+    solution = inverse @ right
     solution.data = np.rint(np.nan_to_num(solution.data) * _DENOMINATOR)
     return solution

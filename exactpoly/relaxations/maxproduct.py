@@ -179,5 +179,5 @@ def _prices(shape: tuple[int, ...], messages: Array, live: Mask) -> list[Energy]
     graph = FactorGraph.from_energies(
         [AllDifferent(range(len(shape)), shape), *enumerate(map(list, costs))], states=shape
     )
-    rows = local_lp(graph).messages.get(0, [[Fraction(0)] * max(shape)])
+    rows = local_lp(graph).messages.get(0, [[Fraction(0)] * size for size in shape])
     return list(rows[shape.index(max(shape))])
