@@ -23,7 +23,7 @@ from exactpoly.exact.integers import (
     signs,
     times,
 )
-from exactpoly.exact.rationals import RationalLike, rational
+from exactpoly.exact.rationals import RationalLike, in_order, rational
 
 T = TypeVar("T")
 VectorLike = Iterable[RationalLike] | Integers
@@ -39,6 +39,8 @@ class Vector(Sequence[Fraction]):
     __slots__ = ("denominator", "numerators")
 
     def __init__(self, numerators: Integers, denominator: int = 1) -> None:
+        if not isinstance(numerators, np.ndarray) or numerators.dtype.kind not in "biuO":
+            raise InputError("make a Vector with exactpoly.vector or exactpoly.from_floats")
         common = abs(denominator)
         if common > 1:
             common = math.gcd(common, int(np.gcd.reduce(numerators, initial=0)))
@@ -85,6 +87,7 @@ class Vector(Sequence[Fraction]):
         return Vector(-self.numerators, self.denominator)
 
     def __add__(self, other: "Vector") -> "Vector":
+        self._match(other)
         common = math.lcm(self.denominator, other.denominator)
         return Vector(plus(self.over(common), other.over(common)), common)
 
@@ -98,6 +101,7 @@ class Vector(Sequence[Fraction]):
     __rmul__ = __mul__
 
     def __matmul__(self, other: "Vector") -> Fraction:
+        self._match(other)
         total = dot(self.numerators, other.numerators)
         return Fraction(total, self.denominator * other.denominator)
 
@@ -131,6 +135,10 @@ class Vector(Sequence[Fraction]):
     def texts(self) -> list[str]:
         return self._map(lambda top, bottom: str(fmpq(top, bottom)))
 
+    def _match(self, other: "Vector") -> None:
+        if len(self) != len(other):
+            raise InputError(f"the vectors have {len(self)} and {len(other)} entries")
+
     def _map(self, build: Callable[[int, int], T]) -> list[T]:
         """Vertices repeat a few values many times, so build each value once."""
         tops = self.numerators.tolist()
@@ -144,9 +152,7 @@ def vector(values: VectorLike) -> Vector:
         return values
     if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biu":
         return Vector(integers(values))
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError(f"expected a sequence of numbers, not {values!r}")
-    entries = [value if type(value) is int else rational(value) for value in values]
+    entries = [value if type(value) is int else rational(value) for value in in_order(values)]
     common = math.lcm(*{entry.denominator for entry in entries})
     return Vector(integers(e.numerator * (common // e.denominator) for e in entries), common)
 
@@ -164,23 +170,32 @@ def from_floats(values: ArrayLike, *, digits: int | None = None) -> Any:
     >>> from_floats([0.1, 2 / 3], digits=3)
     Vector(1/10, 667/1000)
     """
-    array = np.asarray(values, dtype=float)
-    if np.isnan(array).any():
-        raise InputError("NaN is not a number")
+    array = values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
     if array.ndim == 0:
         return from_floats(array[None], digits=digits)[0]
     if array.ndim > 1:
-        return [from_floats(row, digits=digits) for row in array]
-    if np.isinf(array).any():
-        finite = from_floats(np.where(np.isinf(array), 0, array), digits=digits)
-        return [x if math.isinf(x) else q for x, q in zip(array.tolist(), finite, strict=True)]
-    if digits is None:
-        return vector(map(Fraction, array.tolist()))
-    if 0 <= digits <= 15 and np.abs(array).max(initial=0) < 2**40 / 10**digits:
-        scaled = array * 10**digits
-        # The product errs by under 2^-13, so away from a half it rounds as the true one does.
-        nearest = np.rint(scaled).astype(np.int64)
-        for index in np.flatnonzero(np.abs(scaled - nearest) > 0.499):
-            nearest[index] = round(Fraction(array[index]) * 10**digits)
-        return Vector(nearest, 10**digits)
-    return vector(round(Fraction(x), digits) for x in array.tolist())
+        return [from_floats(row, digits=digits) for row in np.asarray(array)]
+    floats = array.dtype.kind == "f" or all(isinstance(x, float) for x in array.tolist())
+    if floats and digits is not None and 0 <= digits <= 15:
+        array = array.astype(float)
+        if np.abs(array).max(initial=0) < 2**40 / 10**digits:
+            scaled = array * 10**digits
+            # The product errs by under 2^-13, so away from a half it rounds as the true one does.
+            nearest = np.rint(scaled).astype(np.int64)
+            for index in np.flatnonzero(np.abs(scaled - nearest) > 0.499):
+                nearest[index] = round(Fraction(array[index]) * 10**digits)
+            return Vector(nearest, 10**digits)
+    entries = [_from_float(value, digits) for value in array.tolist()]
+    finite = [entry for entry in entries if isinstance(entry, Fraction)]
+    return vector(finite) if len(finite) == len(entries) else entries
+
+
+def _from_float(value: object, digits: int | None) -> Fraction | float:
+    """A number that is exact already never passes through a float."""
+    if isinstance(value, float | np.floating):
+        if math.isnan(value):
+            raise InputError("NaN is not a number")
+        if math.isinf(value):
+            return float(value)
+        value = Fraction(*value.as_integer_ratio())
+    return rational(value) if digits is None else round(rational(value), digits)

@@ -88,3 +88,24 @@ def test_numpy_integers_inside_fractions_do_not_overflow():
     assert ep.vector(entries) == [Fraction(2**40, 3), Fraction(1, 2**40)]
     assert ep.rational(entries[0]) ** 2 == Fraction(2**80, 9)
     assert ep.vector([2**40]) * large == [2**80]
+
+
+@pytest.mark.parametrize(
+    "misread",
+    [
+        lambda: ep.vector({0: 1, 1: 1}),
+        lambda: ep.decode("example9", {0: -1, 1: -1, 2: -1}),
+        lambda: ep.Vector(np.array([0.5, 1.7])),
+        lambda: ep.vector([1, 2, 3]) + ep.vector([1]),
+        lambda: ep.vector([1, 2, 3]) @ ep.vector([1]),
+        lambda: ep.from_floats([1.0, math.nan], digits=2),
+    ],
+)
+def test_vectors_refuse_what_they_would_misread(misread):
+    with pytest.raises(ep.InputError):
+        misread()
+
+
+def test_from_floats_leaves_exact_numbers_exact():
+    assert ep.from_floats(np.array([2**60 + 1])) == [2**60 + 1]
+    assert ep.from_floats([Fraction(1, 3), 0.5, 2**60 + 1]) == ep.vector(["1/3", "1/2", 2**60 + 1])
