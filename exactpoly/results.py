@@ -9,7 +9,7 @@ from typing import Any
 
 from exactpoly.files import PathLike, write_text
 from exactpoly.report.json import json_chunks
-from exactpoly.report.render import render_tables
+from exactpoly.report.render import for_notebook, format_for, render_tables
 from exactpoly.report.table import Table
 
 CERTIFICATE_VERSION = 1
@@ -76,6 +76,10 @@ class Result(ABC):
     def render(self, format: str = "text") -> str:
         return "".join(self.chunks(format))
 
+    def write(self, path: PathLike, format: str | None = None) -> None:
+        """Write the tables to a file, by default in the format that its ending implies."""
+        write_text(path, self.chunks(format or format_for(path)))
+
     def to_dict(self) -> dict[str, Any]:
         return dict(json.loads(self.render("json")))
 
@@ -83,4 +87,4 @@ class Result(ABC):
         return self.render().rstrip("\n")
 
     def _repr_html_(self) -> str:
-        return self.render("html")
+        return f"{for_notebook(self.tables())}<p>Standing: {self.standing}</p>"

@@ -42,7 +42,10 @@ class Outcome:
         note = f"{WORDING[claim.verdict][1].capitalize()}: {claim.detail.removesuffix('.')}."
         note = " ".join(filter(None, (note, claim.remark, *self.problems)))
         rows = [row(comparison) for comparison in self.comparisons]
-        yield Table(title, ("quantity", "value", "", "compared with", "outcome"), rows, note)
+        if rows:
+            yield Table(title, ("quantity", "value", "", "compared with", "outcome"), rows, note)
+        else:
+            yield Table.of_facts(title, {"no evidence": note})
         if not compact:
             yield from self.exhibits
             if self.certificates:
@@ -59,7 +62,7 @@ class Outcome:
             except (checker.Rejected, checker.Unreadable) as error:
                 self.problems.append(f"The checker rejects a {item.kind} certificate: {error}.")
         elif isinstance(item, Table):
-            self.exhibits.append(replace(item, rows=tuple(item.rows)))
+            self.exhibits.append(replace(item, rows=tuple(item.rows), note=item.note_text()))
         elif hasattr(item, "tables"):
             self._take(item.tables())
             if isinstance(item, Result):

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from exactpoly.errors import InputError
 from exactpoly.files import write_text
-from exactpoly.report.render import BY_ENDING
+from exactpoly.report.render import format_for
 from exactpoly.results import Result
 
 
@@ -32,6 +32,9 @@ Format = Annotated[
 Output = Annotated[Path | None, Option(metavar="FILE", help="Write the result to this file.")]
 CertificateFile = Annotated[
     Path | None, Option(metavar="FILE", help="Write a certificate for `exactpoly check`.")
+]
+PlotFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Draw a figure: .tex (TikZ), .svg, .pdf or .png.")
 ]
 TimeLimit = Annotated[
     float | None, Option(metavar="SECONDS", help="Stop then, and report what is proved so far.")
@@ -62,8 +65,7 @@ class Destination:
 
     def emit(self, result: Result, chunks: Iterable[str] | None = None) -> None:
         """`chunks`, if given, is the result in a file format of the command's own."""
-        ending = self.output.suffix.lower() if self.output else ""
-        chunks = chunks or result.chunks(self.format or BY_ENDING.get(ending, "text"))
+        chunks = chunks or result.chunks(self.format or format_for(self.output))
         if self.certificate:  # first, so that a closed pipe cannot lose it
             if certificate := result.certificate():
                 certificate.save(self.certificate)

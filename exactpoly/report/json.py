@@ -11,6 +11,10 @@ from exactpoly.exact.vectors import Vector
 DIGITS = 40
 
 
+class Encoded(str):
+    """Items of a list that are JSON already, separated by commas and line ends."""
+
+
 def real(value: Real | Fraction | float | None) -> dict[str, str] | None:
     """A field that is a real, whether or not this value happens to be rational or infinite."""
     if value is None:
@@ -59,7 +63,8 @@ def json_chunks(value: object, indent: str = "") -> Iterator[str]:
     elif isinstance(value, Iterator):
         yield "["
         for count, item in enumerate(value):
-            yield f"{',' if count else ''}\n{inner}{dumps(item)}"
+            text = item.replace("\n", "\n" + inner) if isinstance(item, Encoded) else dumps(item)
+            yield f"{',' if count else ''}\n{inner}{text}"
         yield f"\n{indent}]"
     else:
         yield dumps(value)

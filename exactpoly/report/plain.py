@@ -4,7 +4,8 @@ import csv
 import html
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import chain, islice
 
 from exactpoly.report.cells import cell_text
@@ -13,6 +14,7 @@ from exactpoly.report.table import Cell, Table
 _SAMPLED_ROWS = 1000  # widths come from these, so that longer tables can stream
 _WIDEST_PADDING = 60
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_NUMBER = re.compile(r"-(inf|[0-9./]+(e[-+]?[0-9]+)?)")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~#]")
 
 
@@ -30,8 +32,8 @@ def text(table: Table) -> Iterator[str]:
     yield f"{_one_line(table.title)}\n"
     for row in chain(head, rows):
         yield f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() + "\n"
-    if table.note:
-        yield f"  {_one_line(table.note)}\n"
+    if note := table.note_text():
+        yield f"  {_one_line(note)}\n"
 
 
 def markdown(table: Table) -> Iterator[str]:
@@ -42,29 +44,43 @@ def markdown(table: Table) -> Iterator[str]:
     yield f"### {escape(table.title)}\n\n"
     for row in chain([columns, ["---"] * len(columns)], table.rows):
         yield f"| {' | '.join(map(escape, row))} |\n"
-    if table.note:
-        yield f"\n{escape(table.note)}\n"
+    if note := table.note_text():
+        yield f"\n{escape(note)}\n"
 
 
-def comma_separated(table: Table) -> Iterator[str]:
+def comma_separated(table: Table, *, titled: bool = False) -> Iterator[str]:
+    """`titled` puts the title and the note on rows of their own, to tell several tables apart."""
+
     def escape(cell: Cell) -> str:
+        text = _one_line(cell)
+        number = not isinstance(cell, str) and _NUMBER.fullmatch(text)
         # A spreadsheet would run such text as a formula.
-        risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return "'" * risky + _one_line(cell)
+        return "'" * (not number and text.lstrip().startswith(("=", "+", "-", "@"))) + text
 
-    for row in chain([table.columns or ("quantity", "value")], table.rows):
-        line = io.StringIO()
-        csv.writer(line, lineterminator="\n").writerow(map(escape, row))
+    def alone(words: Callable[[], str]) -> Iterator[list[str]]:
+        if titled and (text := words()):
+            yield [text]
+
+    title, note = alone(lambda: table.title), alone(table.note_text)
+    line = io.StringIO()
+    writer = csv.writer(line, lineterminator="\n")
+    for row in chain(title, [table.columns or ("quantity", "value")], table.rows, note):
+        writer.writerow(map(escape, row))
         yield line.getvalue()
+        line.seek(0)
+        line.truncate()
 
 
 def hypertext(table: Table) -> Iterator[str]:
     def tagged(tag: str, cell: Cell) -> str:
-        return f"<{tag}>{html.escape(cell_text(cell))}</{tag}>"
+        side = "right" if table.columns and type(cell) in (int, Fraction) else "left"
+        return f'<{tag} style="text-align:{side}">{html.escape(_one_line(cell))}</{tag}>'
 
     # The classes keep a notebook's MathJax away from dollar signs in names.
-    yield f'<table class="tex2jax_ignore mathjax_ignore">{tagged("caption", table.title)}\n'
-    yield f"<tr>{''.join(tagged('th', name) for name in table.columns)}</tr>\n"
+    yield f'<div class="tex2jax_ignore mathjax_ignore"><table>{tagged("caption", table.title)}\n'
+    if table.columns:
+        yield f"<thead><tr>{''.join(tagged('th', name) for name in table.columns)}</tr></thead>\n"
     for row in table.rows:
         yield f"<tr>{''.join(tagged('td', cell) for cell in row)}</tr>\n"
-    yield f"</table>{tagged('p', table.note) if table.note else ''}\n"
+    note = table.note_text()
+    yield f"</table>{tagged('p', note) if note else ''}</div>\n"

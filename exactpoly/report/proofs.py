@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from exactpoly.exact.rationals import rational_text
-from exactpoly.report.latex import fraction
+from exactpoly.report.mathematics import fraction
 from exactpoly.report.table import Cell, Formula, Table
 
 Namer = Callable[[int], Formula]

@@ -1,6 +1,6 @@
 """Tables as plain data. Only the renderers know about formats."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self, TypeAlias
@@ -29,14 +29,30 @@ Cell: TypeAlias = "bool | int | Fraction | float | str | Real | Formula | Sequen
 
 @dataclass(frozen=True)
 class Table:
-    """Rows are read once per rendering, so a long listing can be a generator."""
+    """Rows are read once per rendering, so a long listing can be a generator.
+
+    A note that sums up such rows can be a function: it is called after the last of them.
+    """
 
     title: str
     columns: Sequence[str | Formula]
     rows: Iterable[Sequence[Cell]]
-    note: str = ""
+    note: str | Callable[[], str] = ""
+
+    def note_text(self) -> str:
+        return self.note() if callable(self.note) else self.note
 
     @classmethod
     def of_facts(cls, title: str, facts: Mapping[str, Cell], note: str = "") -> Self:
         """A table of names and values, without a header."""
         return cls(title, (), tuple(facts.items()), note)
+
+    def render(self, format: str = "text") -> str:
+        from exactpoly.report.render import render_tables
+
+        return "".join(render_tables([self], format))
+
+    def _repr_html_(self) -> str:
+        from exactpoly.report.render import for_notebook
+
+        return for_notebook([self])
