@@ -1,12 +1,19 @@
 """The results of LP decoding, for one frame and for many."""
 
+import pickle
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from itertools import chain, islice
+from tempfile import TemporaryFile
+from typing import IO, Literal
+from weakref import finalize
 
-from exactpoly.decoding.observations import Observation
+from exactpoly.decoding.explanation import bound_proof
+from exactpoly.decoding.observations import Observation, batches
+from exactpoly.errors import TimeLimitError
 from exactpoly.exact.vectors import Vector
 from exactpoly.models.codes import Code
 from exactpoly.report.table import Cell, Table
@@ -57,6 +64,8 @@ class Decoding(Result):
     def tables(self) -> Iterator[Table]:
         tie = {"Another optimum": self.other} if self.other else {}
         yield Table.of_facts("LP decoding", self.facts() | tie)
+        if self.point is not None:
+            yield from bound_proof(self.code, self.observation, self.weights)
 
     def answer(self) -> Fields:
         names = ("status", "value", "point", "integral", "unique")
@@ -69,37 +78,95 @@ class Decoding(Result):
         return Decodings(self.code, (self,)).certificate()
 
 
-@dataclass(frozen=True)
-class Decodings(Result):
-    """Frames in the order given; if not `complete`, the time limit left later ones undecoded."""
+class _Listing(Result):
+    """Frames in the order given; if not `complete`, the time limit left later ones undecoded.
+
+    A stream knows that only at its end, so whatever depends on it is passed on as a callable.
+    """
 
     code: Code
-    frames: Sequence[Decoding]
-    complete: bool = True
+    complete: bool
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Decoding]: ...
 
     @property
     def standing(self) -> Standing:
         return Standing.CERTIFIED if self.complete else Standing.INCOMPLETE
 
     def tables(self) -> Iterator[Table]:
-        if len(self.frames) == 1 and self.complete:
-            yield from self.frames[0].tables()
+        frames, counts = iter(self), Counter[str]()
+        head = list(islice(frames, 2))
+        if len(head) == 1 and self.complete:
+            yield from head[0].tables()
             return
-        counts = Counter(frame.outcome for frame in self.frames)
-        note = ", ".join(f"{outcome}: {count}" for outcome, count in counts.most_common())
-        if not self.complete:
-            note += "; the time limit passed before the remaining frames"
-        rows = ((number, *frame.facts().values()) for number, frame in enumerate(self.frames))
-        yield Table("LP decoding", ("Frame", "Outcome", "Value", "Point"), rows, note)
+
+        def rows() -> Iterator[Sequence[Cell]]:
+            for number, frame in enumerate(chain(head, frames)):
+                counts[frame.outcome] += 1
+                yield number, *frame.facts().values()
+
+        def note() -> str:
+            totals = ", ".join(f"{outcome}: {count}" for outcome, count in counts.most_common())
+            return totals + ("" if self.complete else "; stopped before the remaining frames")
+
+        columns = ("Frame", *(head[0].facts() if head else ()))
+        yield Table("LP decoding", columns, rows(), note)
 
     def fields(self) -> Fields:
-        return {"frames": (frame.fields() for frame in self.frames), "complete": self.complete}
+        return {"frames": (frame.fields() for frame in self), "complete": lambda: self.complete}
 
     def certificate(self) -> Certificate:
-        # Callables, so that frames are written one by one, as often as the certificate is saved.
-        claim = {"frames": lambda: map(_claim, self.frames)}
-        evidence = {"frames": lambda: map(_evidence, self.frames)}
+        claim = {"frames": lambda: map(_claim, self)}
+        evidence = {"frames": lambda: map(_evidence, self)}
         return Certificate("decoding", self.code.as_data(), claim, evidence)
+
+
+@dataclass(frozen=True)
+class Decodings(_Listing):
+    """Frames in the order given; if not `complete`, the time limit left later ones undecoded."""
+
+    code: Code
+    frames: Sequence[Decoding]
+    complete: bool = True
+
+    def __iter__(self) -> Iterator[Decoding]:
+        return iter(self.frames)
+
+
+class DecodingStream(_Listing):
+    """Frames that are decoded as they are written, once, so that memory does not grow.
+
+    A certificate needs several passes. Asking for it first puts the frames in a temporary file.
+    """
+
+    def __init__(self, code: Code, frames: Iterator[Decoding]) -> None:
+        self.code, self.complete = code, True
+        head = list(islice(frames, 1))  # with no frame at all, the time limit is an error
+        self._frames = self._until_the_limit(chain(head, frames))
+        self._spool: IO[bytes] | None = None
+
+    def _until_the_limit(self, frames: Iterator[Decoding]) -> Iterator[Decoding]:
+        try:
+            yield from frames
+        except TimeLimitError:
+            self.complete = False
+
+    def __iter__(self) -> Iterator[Decoding]:
+        if self._spool is None:
+            yield from self._frames
+            return
+        self._spool.seek(0)
+        while batch := pickle.load(self._spool):
+            yield from batch
+
+    def certificate(self) -> Certificate:
+        if self._spool is None:
+            self._spool = TemporaryFile()  # noqa: SIM115
+            finalize(self, self._spool.close)
+            for batch in chain(batches(self.code, self._frames), [None]):
+                pickle.dump(batch, self._spool)
+        return super().certificate()
 
 
 def _claim(frame: Decoding) -> Fields:

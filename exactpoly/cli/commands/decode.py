@@ -1,5 +1,7 @@
 """The command `decode`."""
 
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,11 +14,14 @@ from exactpoly.cli.options import (
     Output,
     TimeLimit,
 )
-from exactpoly.decoding.decoder import decode_frames
+from exactpoly.cli.workers import Jobs, Scheduler, workers
+from exactpoly.decoding.decoder import decode_stream
+from exactpoly.decoding.outcomes import DecodingStream
 from exactpoly.errors import InputError
 from exactpoly.exact.vectors import Vector
 from exactpoly.formats.inputs import load_code
 from exactpoly.formats.vectors import read_frames
+from exactpoly.running import stopping_on_interrupt
 
 
 def decode(
@@ -29,6 +34,8 @@ def decode(
         Option(metavar="FILE", help="The checks' parities: one line for all frames, or one each."),
     ] = None,
     input_format: InputFormat = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     time_limit: TimeLimit = None,
     format: Format = None,
     output: Output = None,
@@ -37,21 +44,22 @@ def decode(
     """Decode frames exactly by linear programming. A positive LLR favours 0."""
     destination = Destination(format, output, certificate, (code, llrs, syndrome))
     loaded = load_code(code, input_format=input_format)
-    parities = [] if syndrome is None else _syndromes(syndrome, len(loaded.checks))
-    result = decode_frames(
-        loaded,
-        read_frames(llrs, loaded.n),
-        syndrome=parities[0] if len(parities) == 1 else None,
-        syndromes=parities if len(parities) > 1 else None,
-        time_limit=time_limit,
-    )
-    destination.emit(result)
+    parities = iter(()) if syndrome is None else _syndromes(syndrome, len(loaded.checks))
+    head = list(islice(parities, 2))
+    with stopping_on_interrupt(), workers(jobs, scheduler) as executor:
+        frames = decode_stream(
+            loaded,
+            read_frames(llrs, loaded.n),
+            syndrome=head[0] if len(head) == 1 else None,
+            syndromes=chain(head, parities) if len(head) > 1 else None,
+            executor=executor,
+            time_limit=time_limit,
+        )
+        destination.emit(DecodingStream(loaded, frames))
 
 
-def _syndromes(argument: str, length: int) -> list[Vector]:
-    syndromes: list[Vector] = []
-    for row in read_frames(argument, length):
-        if not isinstance(row, Vector) or not set(row) <= {0, 1}:
-            raise InputError(f"{argument}: syndrome {len(syndromes)} is not all zeros and ones")
-        syndromes.append(row)
-    return syndromes
+def _syndromes(argument: str, length: int) -> Iterator[Vector]:
+    for number, row in enumerate(read_frames(argument, length)):
+        if not (isinstance(row, Vector) and row.integral) or (row.numerators >> 1).any():
+            raise InputError(f"{argument}: syndrome {number} is not all zeros and ones")
+        yield row
