@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import re
+import textwrap
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import chain, islice
@@ -12,7 +13,7 @@ from exactpoly.report.cells import cell_text
 from exactpoly.report.table import Cell, Table
 
 _SAMPLED_ROWS = 1000  # widths come from these, so that longer tables can stream
-_WIDEST_PADDING = 60
+_WIDEST_PADDING, _WIDEST_NOTE = 60, 120
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"-(inf|[0-9./]+(e[-+]?[0-9]+)?)")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~#]")
@@ -33,7 +34,7 @@ def text(table: Table) -> Iterator[str]:
     for row in chain(head, rows):
         yield f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() + "\n"
     if note := table.note_text():
-        yield f"  {_one_line(note)}\n"
+        yield from (f"  {line}\n" for line in textwrap.wrap(_one_line(note), _WIDEST_NOTE))
 
 
 def markdown(table: Table) -> Iterator[str]:
