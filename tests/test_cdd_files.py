@@ -30,6 +30,12 @@ def read(text):
         "nonnegative\nbegin\n1 3 integer\n1 -1 -2\nend",
         "V-representation\nbegin\n***** 3 rational\n1 0 0\n1 1 0\n2 0 1\n1 1 0\nend\n*Totals: 4",
         "begin\n3 3 rational\n1 0 0\n1 1 0\n1 0 1/2\nend\nhull",
+        f"Nonnegative 2-d test\nHull 2 faces\n{TRIANGLE}",
+        "begin\n1 3 integer\n1 -1 -2\nend\ndebug nonnegative",
+        *(
+            f"{name}\nbegin\n3 3 rational\n1 0 0\n1 1 0\n1 0 1/2\nend"
+            for name in ("V representation", "V\N{EN DASH}representation.", '"V_representation"')
+        ),
     ],
 )
 def test_spellings_of_one_triangle(text):
@@ -42,6 +48,9 @@ def test_spellings_of_one_triangle(text):
         "linearity 1 3\n{}",
         "{}linearity 1\n3",
         "{}equality 1 3",
+        "triangle linearity 1 3\n{}",
+        '"linearity=1 3"\n{}',
+        "{}nonnegative linearity 1 3",
         "H-representation linearity: 1 3\n{}",
     ],
 )
@@ -94,6 +103,7 @@ def test_what_is_written_is_read_back(polyhedron):
         (TRIANGLE + "minimize 0 1 2\nmaximize 0 1 2", "more than one objective"),
         (TRIANGLE + "minimize 0 1 2\nproject 1 1", "keep one"),
         ("H-representation\nV-representation\n" + TRIANGLE, "both"),
+        ("hull\nH-representation\n" + TRIANGLE, "both"),
         ("V-representation\nlinearity 1 3\n" + TRIANGLE, "row 3 is a point"),
         ("V-representation\nbegin\n1 2 integer\n-1 1\nend", "row 1 starts with a negative"),
     ],

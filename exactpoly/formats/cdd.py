@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -24,10 +24,12 @@ Token = tuple[int, str]  # a line number and a word
 _LINEARITY = ("linearity", "equality", "partial_enum")
 _SENSES = {"maximize": True, "maximise": True, "minimize": False, "minimise": False}
 _WITH_NUMBERS = (*_LINEARITY, *_SENSES, "project", "eliminate")
+_FLAGS = ("hull", "nonnegative")
 _REPRESENTATIONS = {"h-representation", "v-representation"}
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?\.?\d")
 _UNKNOWN_HEIGHT = re.compile(r"^\s*\*+(?=\s+\d+\s+(integer|rational|real))")  # as lrs writes it
-_SEPARATORS = str.maketrans(",;:", "   ")
+_SEPARATORS = str.maketrans(dict.fromkeys(",;:=\"'", " "))
+_REPRESENTATION = re.compile(r"\b([hv])[\W_]{0,3}representation\b\S*")  # however it was typed
 _COMMENT = re.compile(r"[*#%].*")
 
 
@@ -39,7 +41,7 @@ def read_cdd(source: Source) -> Polyhedron:
     linear = np.zeros(len(rows), dtype=bool)
     for name in options.keys() & _LINEARITY:
         linear[_indices(source, options[name], len(rows))] = True
-    by_generators = "hull" in options or _holds_generators(source, before)
+    by_generators = _holds_generators(source, before, hull="hull" in options)
     if "nonnegative" in options and not by_generators:
         signs = np.eye(rows.shape[1], dtype=np.int64)[1:]
         rows, linear = np.vstack([rows, signs]), np.append(linear, np.zeros(len(signs), bool))
@@ -63,9 +65,7 @@ def _sections(source: Source) -> tuple[list[list[Token]], list[Token], list[list
     lines = [
         [(number, word) for word in words]
         for number, line in enumerate(source.text.lower().split("\n"), 1)
-        if (
-            words := _COMMENT.sub("", _UNKNOWN_HEIGHT.sub("?", line)).translate(_SEPARATORS).split()
-        )
+        if (words := _words(line))
     ]
     starts = [k for k, line in enumerate(lines) if line[0][1] == "begin" and _is_option(line)]
     if not starts:
@@ -83,9 +83,14 @@ def _sections(source: Source) -> tuple[list[list[Token]], list[Token], list[list
     raise source.error("there is no line `end`; the file may be cut short")
 
 
+def _words(line: str) -> list[str]:
+    line = _COMMENT.sub("", _UNKNOWN_HEIGHT.sub("?", line)).translate(_SEPARATORS)
+    return _REPRESENTATION.sub(r"\1-representation", line).split()
+
+
 def _is_option(line: list[Token]) -> bool:
     """A keyword and its numbers, as opposed to a title that starts with the same word."""
-    return len(line) == 1 or bool(_NUMBER.match(line[1][1]))
+    return len(line) == 1 or (line[0][1] not in _FLAGS and bool(_NUMBER.match(line[1][1])))
 
 
 def _rows(source: Source, body: list[Token]) -> Integers:
@@ -129,10 +134,11 @@ def _count(source: Source, token: Token) -> int:
     return int(token[1])
 
 
-def _holds_generators(source: Source, before: list[list[Token]]) -> bool:
+def _holds_generators(source: Source, before: list[list[Token]], *, hull: bool) -> bool:
     """As in cdd, a mention anywhere in the header counts, but a line of its own counts more."""
     alone = {line[0][1] for line in before if len(line) == 1} & _REPRESENTATIONS
     named = alone or {word for line in before for _, word in line} & _REPRESENTATIONS
+    named |= {"v-representation"} if hull else set()
     if len(named) > 1:
         raise source.error("the file claims to be both an H- and a V-representation")
     if not named and source.name.lower().endswith(".ext"):
@@ -147,8 +153,7 @@ def _options(
     options: dict[str, list[Token]] = {}
     for lines in (before, after):
         current: list[Token] = []
-        for whole in lines:
-            line = whole[1:] if whole[1:] and whole[0][1] in _REPRESENTATIONS else whole
+        for line in (part for whole in lines for part in _parts(whole, header=lines is before)):
             number, word = line[0]
             if _NUMBER.match(word):
                 current += line
@@ -161,6 +166,21 @@ def _options(
             elif lines is after and word in _WITH_NUMBERS:  # before `begin`, it is a title
                 raise source.error(f"`{word}` must be followed by numbers", number)
     return options
+
+
+def _parts(line: list[Token], *, header: bool) -> list[list[Token]]:
+    """The options that share a line. In the header, a title may use the same words."""
+
+    def starts_option(k: int) -> bool:
+        word = line[k][1]
+        if not header:
+            return word in (*_WITH_NUMBERS, *_FLAGS)
+        if word in _LINEARITY:
+            return k + 1 < len(line) and line[k + 1][1].isdigit()
+        return k == 1 and line[0][1] in _REPRESENTATIONS
+
+    cuts = [0, *filter(starts_option, range(1, len(line))), len(line)]
+    return [line[start:stop] for start, stop in pairwise(cuts)]
 
 
 def _indices(source: Source, option: list[Token], stop: int) -> list[int]:
