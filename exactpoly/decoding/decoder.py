@@ -97,7 +97,7 @@ def decode_stream(
             yield from decoded
             advance(len(decoded))
             if not complete:
-                Deadline(0).check()
+                raise TimeLimitError("the time limit passed before the next frame was decoded")
 
 
 def decode_observation(
