@@ -49,7 +49,7 @@ def dot(left: Integers, right: Integers) -> int:
 
 def segment_sums(values: Integers, starts: Indices) -> Integers:
     """The sum of ``values[starts[k]:starts[k + 1]]`` for each k; segments may be empty."""
-    lengths = np.diff(starts)
+    lengths = starts[1:] - starts[:-1]
     values = holding(values, magnitude(values) * max(magnitude(lengths), 1))
     sums = np.zeros(len(lengths), dtype=values.dtype)
     if len(values):

@@ -124,16 +124,28 @@ def _snapped(matrix: SparseMatrix, right: Vector, guess: Floats) -> Vector | Non
 
 def _reconstructed(digits: Integers, scale: int, error: int) -> Vector | None:
     """A vector of small denominator within about ``error / scale`` of ``digits / scale``."""
-    digits, denominator = digits.astype(object), 1
+    denominator, suspect = 1, 0
     while 4 * error * denominator < scale:
-        nearest = (digits * denominator + scale // 2) // scale
-        misses = digits * denominator - nearest * scale
-        worst = int(np.abs(misses).argmax())
-        if abs(misses[worst]) <= error * denominator:
-            return Vector(nearest, denominator)
-        limit = math.isqrt(scale // (2 * error * denominator))
-        missing = Fraction(misses[worst], scale).limit_denominator(limit).denominator
+        # One entry is tried alone first, since a pass over all of them is slow.
+        miss = (int(digits[suspect]) * denominator + scale // 2) % scale - scale // 2
+        if abs(miss) <= error * denominator:
+            scaled = digits.astype(object) * denominator
+            nearest = (scaled + scale // 2) >> scale.bit_length() - 1  # the scale is a power of 2
+            misses = scaled - nearest * scale
+            suspect = int(np.abs(misses).argmax())
+            if abs(miss := misses[suspect]) <= error * denominator:
+                return Vector(nearest, denominator)
+        missing = _denominator(miss, scale, math.isqrt(scale // (2 * error * denominator)))
         if missing == 1:
             break
         denominator *= missing
     return None
+
+
+def _denominator(top: int, bottom: int, limit: int) -> int:
+    """Of the last convergent of ``top / bottom`` that has one within the limit."""
+    earlier, latest = 0, 1
+    top %= bottom
+    while top and (following := earlier + bottom // top * latest) <= limit:
+        earlier, latest, top, bottom = latest, following, bottom % top, top
+    return latest

@@ -28,6 +28,8 @@ from exactpoly.exact.rationals import RationalLike, in_order, rational
 T = TypeVar("T")
 VectorLike = Iterable[RationalLike] | Integers
 
+_SIGN_TEXTS = np.array(["0", "1", "-1"], dtype=object)
+
 
 class Vector(Sequence[Fraction]):
     """An immutable sequence of Fractions, equal to any list or tuple of the same numbers.
@@ -49,7 +51,7 @@ class Vector(Sequence[Fraction]):
         if common != 1:
             numerators = holding(numerators, max(magnitude(numerators), abs(common))) // common
         self.numerators: Integers = integers(numerators).copy()
-        self.numerators.flags.writeable = False
+        self.numerators.setflags(write=False)
         self.denominator: int = denominator // common
 
     def __len__(self) -> int:
@@ -111,7 +113,8 @@ class Vector(Sequence[Fraction]):
 
     def over(self, denominator: int) -> Integers:
         """The numerators over a multiple of the vector's own denominator."""
-        return times(self.numerators, denominator // self.denominator)
+        factor = denominator // self.denominator
+        return self.numerators.copy() if factor == 1 else times(self.numerators, factor)
 
     def primitive(self) -> "Vector":
         """The positive multiple whose entries are coprime integers."""
@@ -133,6 +136,8 @@ class Vector(Sequence[Fraction]):
         return self.joined(values)[sources]
 
     def texts(self) -> list[str]:
+        if self.integral and magnitude(self.numerators) < 2:  # codewords, by the million
+            return list(_SIGN_TEXTS[self.numerators].tolist())
         return self._map(lambda top, bottom: str(fmpq(top, bottom)))
 
     def _match(self, other: "Vector") -> None:

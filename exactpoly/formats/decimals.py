@@ -17,6 +17,23 @@ def decimals(text: str) -> Vector | None:
     >>> decimals("0.5 -2 1e-1")
     Vector(1/2, -2, 1/10)
     """
+    parsed = _parse(text)
+    return None if parsed is None else Vector(*parsed[1:])
+
+
+def decimal_rows(texts: list[str], length: int) -> list[Vector] | None:
+    """As `decimals` for each text, at far less cost. None unless each has `length` numbers."""
+    if (parsed := _parse(" ".join(texts))) is None:
+        return None
+    starts, numerators, denominator = parsed
+    counts = np.searchsorted(starts, np.cumsum([len(text) + 1 for text in texts]))
+    if (np.diff(counts, prepend=0) != length).any():
+        return None
+    return [Vector(row, denominator) for row in numerators.reshape(-1, length)]
+
+
+def _parse(text: str) -> tuple[Indices, Integers, int] | None:
+    """Where each number starts, counting from 1; the numerators; and their denominator."""
     raw = f" {text} ".encode(errors="replace")
     if raw.translate(None, _ALLOWED) or raw.isspace():
         return None
@@ -47,8 +64,9 @@ def decimals(text: str) -> Vector | None:
             return None
         places = np.maximum(places, 0)
         places[at - 1] -= values[at].astype(np.int64)
-        return _over_one_denominator(values[~exponent], digits[~exponent], places[~exponent])
-    return _over_one_denominator(values, digits, np.maximum(places, 0))
+        kept = ~exponent
+        return starts[kept], *_over_one_denominator(values[kept], digits[kept], places[kept])
+    return starts, *_over_one_denominator(values, digits, np.maximum(places, 0))
 
 
 def _layout(text: bytes) -> tuple[Indices, Indices, Indices, Indices, Integers] | None:
@@ -80,10 +98,12 @@ def _layout(text: bytes) -> tuple[Indices, Indices, Indices, Indices, Integers] 
     return starts, ends, digits, places, negative
 
 
-def _over_one_denominator(values: Integers, digits: Indices, places: Indices) -> Vector:
+def _over_one_denominator(
+    values: Integers, digits: Indices, places: Indices
+) -> tuple[Integers, int]:
     most = max(int(places.max()), 0)
     shifts = most - places
     if values.dtype != object and (digits + shifts).max() <= 18:
-        return Vector(values * _POWERS[shifts], 10**most)
+        return values * _POWERS[shifts], 10**most
     powers = np.array([10**shift for shift in range(int(shifts.max()) + 1)], dtype=object)
-    return Vector(values.astype(object) * powers[shifts], 10**most)
+    return values.astype(object) * powers[shifts], 10**most

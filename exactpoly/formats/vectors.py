@@ -11,11 +11,12 @@ from exactpoly.errors import InputError
 from exactpoly.exact.rationals import rational
 from exactpoly.exact.vectors import Vector, vector
 from exactpoly.files import PathLike, Source
-from exactpoly.formats.decimals import decimals
+from exactpoly.formats.decimals import decimal_rows, decimals
 from exactpoly.formats.tokens import Row, inline, located, numbers_columns, rows
 
 Frame = Vector | list[Fraction | float]  # a list only if it holds an infinity
 
+_NUMBERS_A_BLOCK = 2**13
 _INFINITY = re.compile(r"([-+\N{MINUS SIGN}]?)(?:inf|infinity|\N{INFINITY})", re.I)
 
 
@@ -55,14 +56,22 @@ def _parse(source: Source, found: Iterator[Row], length: int) -> Iterator[Frame]
         if len(second.tokens) == length and "." in second.text:
             raise source.error("is this a header? Remove it, or start a frame with 0.0", first.line)
         start.append(second)
-    for row in chain(start, found):
-        if row.open:
-            row = _continued(row, found, length)
-        frame = decimals(row.text)
-        if frame is None or len(frame) != length:
-            yield _frame(source, row, length)
-        else:
-            yield frame
+    whole = (_continued(row, found, length) if row.open else row for row in chain(start, found))
+    size = 1  # at first, so that the start of a pipe does not wait for much more
+    while block := list(islice(whole, size)):
+        yield from _block(source, block, length)
+        size = min(2 * size, 1 + _NUMBERS_A_BLOCK // max(length, 1))
+
+
+def _block(source: Source, block: list[Row], length: int) -> Iterator[Frame]:
+    """Plain decimals are parsed many rows at a time; anything else row by row."""
+    if frames := decimal_rows([row.text for row in block], length):
+        yield from frames
+    elif len(block) == 1:
+        yield _frame(source, block[0], length)
+    else:
+        for row in block:
+            yield from _block(source, [row], length)
 
 
 def _is_word(token: str, length: int) -> bool:
