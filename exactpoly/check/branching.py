@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from .grammar import index, items, record, require
-from .graphs import Energy, Factor, Graph
+from .graphs import Energy, Factor, Graph, average
 from .logsums import LogSum, bounds
 from .relaxations import Costs, Messages, bound, costs_of, read_messages, zeroed
 
@@ -58,15 +58,15 @@ class Propagation:
 def _supported(factor: Factor, domains: Domains) -> Domains | None:
     if factor.type == "all-different":
         return _distinct(domains)
-    if not factor.values and sum(len(domain) > 1 for domain in domains) > 1:
-        return domains  # two free variables can satisfy any parity or clause
-    left = [states for states in product(*domains) if _allows(factor, states)]
+    if factor.type == "clause":
+        able = [place for place, sign in enumerate(factor.signs) if sign in domains[place]]
+        if len(able) == 1:
+            domains[able[0]] = frozenset([factor.signs[able[0]]])
+        return domains if able else None
+    if factor.type == "parity" and sum(len(domain) > 1 for domain in domains) > 1:
+        return domains
+    left = [states for states in product(*domains) if not isinstance(factor.energy(states), float)]
     return list(map(frozenset, zip(*left, strict=True))) if left else None
-
-
-def _allows(factor: Factor, states: tuple[int, ...]) -> bool:
-    energy = factor.energy(states)
-    return not isinstance(energy, float) if factor.values else energy == 0
 
 
 def _distinct(domains: Domains) -> Domains | None:
@@ -103,7 +103,8 @@ def verify_tree(graph: Graph, tree: Any, target: Energy, known: Collection[list[
         elif domains is not None:
             require(all(len(domain) == 1 for domain in domains), "a leaf has no evidence")
             assignment = [state for (state,) in domains]
-            settled = assignment in known or graph.energy(assignment) >= target
+            energies = (f.energy([assignment[v] for v in f.scope]) for f in graph.factors)
+            settled = assignment in known or average((1, e) for e in energies if e) >= target
             require(settled, "a leaf is an assignment of lower energy")
     require(not stack, "the tree is incomplete")
 

@@ -10,11 +10,10 @@ from exactpoly.relaxations.layout import starts_of
 from exactpoly.running import Deadline
 
 _COPIES = 32
-_SWEEPS = 150
 _LARGEST_TABLE = 2**12  # larger structured factors are ignored
 
 
-def annealed(graph: FactorGraph, deadline: Deadline) -> Iterator[Assignment]:
+def annealed(graph: FactorGraph, sweeps: int, deadline: Deadline) -> Iterator[Assignment]:
     """The best copy after each of the later sweeps, whenever it seems to be a new record."""
     factors = [f for f in graph.factors if not f.structured or f.size <= _LARGEST_TABLE]
     tables = [factor.float_energies for factor in factors]
@@ -32,11 +31,9 @@ def annealed(graph: FactorGraph, deadline: Deadline) -> Iterator[Assignment]:
             links[variable].append((index, stride))
     arrays = [np.array(found, dtype=np.int64).reshape(-1, 2).T for found in links]
     entries: Indices = np.tile(starts_of([len(t) for t in tables])[:-1, None], _COPIES)
-    states, random = np.zeros((graph.n, _COPIES), dtype=np.int64), np.random.default_rng(0)
+    states, random = np.zeros((graph.n, _COPIES), dtype=np.int64), np.random.default_rng(sweeps)
     record = np.inf
-    for temperature in np.geomspace(1.5, 0.03, _SWEEPS):
-        if deadline.expired:
-            return
+    for temperature in _cooling(sweeps, deadline):
         for variable, (touched, strides) in enumerate(arrays):
             moves = np.arange(graph.sizes[variable])[:, None] - states[variable]
             costs = energies[entries[touched, None] + strides[:, None, None] * moves].sum(axis=0)
@@ -44,6 +41,19 @@ def annealed(graph: FactorGraph, deadline: Deadline) -> Iterator[Assignment]:
             entries[touched] += strides[:, None] * (drawn - states[variable])
             states[variable] = drawn
         totals = energies[entries].sum(axis=0)
-        if totals.min() < record and temperature < 0.3:
+        if totals.min() < record and temperature < 0.25:
             record = totals.min()
             yield tuple(states[:, totals.argmin()].tolist())
+
+
+def _cooling(sweeps: int, deadline: Deadline) -> Iterator[float]:
+    """Temperatures, which fall sooner if half of the time would not suffice."""
+    seconds = deadline.remaining
+    for sweep in range(sweeps):
+        spent = 2 * (1 - deadline.remaining / seconds) if 0 < seconds < np.inf else 0
+        if spent >= 1 or deadline.expired:
+            break
+        yield 0.08 ** max(sweep / sweeps, spent)
+    for temperature in (0.02, 0, 0):
+        if not deadline.expired:
+            yield temperature

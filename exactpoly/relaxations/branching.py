@@ -12,15 +12,17 @@ from exactpoly.exact.integers import Floats, Mask
 from exactpoly.exact.logsums import Energy
 from exactpoly.models.factors import Clause, Factor
 from exactpoly.models.graphs import Assignment
+from exactpoly.relaxations.annealing import annealed
 from exactpoly.relaxations.program import Dual, LocalProgram
 from exactpoly.relaxations.proofs import by_factor, messages_data
 from exactpoly.relaxations.propagation import Propagator
-from exactpoly.running import progress
+from exactpoly.running import Deadline, progress
 
 # A variable and a state: first the assignments with that state, then those without it.
 # A leaf is a dual, or None where propagation leaves at most one assignment.
 Node = tuple[int, int] | Dual | None
 
+_FIRST_SWEEPS = 100
 _TOLERANCE = 1e-6  # it only chooses what to try
 
 
@@ -49,10 +51,19 @@ class Search:
         self.best: Assignment | None = None
         self.energy: Energy = math.inf
         self._ceiling: Energy = math.inf
+        self._sweeps = _FIRST_SWEEPS
 
     def offer(self, assignment: Assignment) -> None:
-        if (energy := self.graph.energy(assignment)) < self.energy:
+        if (energy := self.program.energies.of(assignment)) < self.energy:
             self.best, self.energy = assignment, energy
+
+    def anneal(self) -> bool:
+        """Look for a better assignment, four times as long as last time. Whether one was found."""
+        before, deadline = self.energy, Deadline(self.program.deadline.remaining / 3)
+        for assignment in annealed(self.graph, self._sweeps, deadline):
+            self.offer(assignment)
+        self._sweeps *= 4
+        return bool(self.energy < before)
 
     def lifted(self, bound: Energy) -> Energy:
         """The least energy from `bound` up that an assignment can have, as far as is obvious."""
@@ -80,6 +91,9 @@ class Search:
                     return Tree(self.energy, [Dual.trivial(self.program)])
             if len(nodes) > budget:
                 return None
+            # A better assignment prunes more and may make clauses hard, so start again with it.
+            if budget == math.inf and len(nodes) > self._sweeps and self.anneal():
+                return self.minimise(ceiling)
         return Tree(self._target, nodes)
 
     def solutions(self, most: int) -> tuple[list[Assignment], Tree | None]:
@@ -96,6 +110,10 @@ class Search:
     def propagator(self) -> Propagator:
         return Propagator(self.layout, self.program.energies.forbidden)
 
+    @cached_property
+    def _chooser(self) -> "_Chooser":
+        return _Chooser(self.program)
+
     @property
     def _target(self) -> Energy:
         return min(self._ceiling, self.energy)
@@ -104,7 +122,7 @@ class Search:
         self, propagator: Propagator, nodes: list[Node], *, relax: bool
     ) -> Iterator[Assignment | None]:
         """Appends to `nodes`, and yields after each the assignment that it leaves, if just one."""
-        chooser, stack = _Chooser(self.program), [propagator.start()]
+        chooser, stack = self._chooser, [propagator.start()]
         with progress("branching") as advance:
             while stack:
                 self.program.deadline.check()

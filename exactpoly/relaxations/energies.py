@@ -10,12 +10,13 @@ import numpy as np
 from flint import fmpq
 
 from exactpoly.exact.integers import Floats, Indices, Integers, holding, magnitude, times
-from exactpoly.exact.logsums import LogSum
+from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.rationals import to_fmpq
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector
 from exactpoly.lp.program import Costs
 from exactpoly.models.factors import Factor, WeightTable
+from exactpoly.models.graphs import Assignment
 from exactpoly.relaxations.layout import Layout, is_soft, is_table
 
 Finite = Fraction | LogSum
@@ -29,6 +30,7 @@ class Energies:
 
     def __init__(self, layout: Layout) -> None:
         factors, count = layout.graph.factors, layout.coordinates
+        self._layout = layout
         weighted = np.zeros(count, dtype=bool)
         kinds = np.array([factor.type == WeightTable.type for factor in factors], dtype=bool)
         weighted[layout.nodes :] = np.repeat(kinds, np.diff(layout.entry_starts))
@@ -54,6 +56,28 @@ class Energies:
             return None
         common = abs(int(np.gcd.reduce(self.rational.numerators, initial=0)))
         return Fraction(common or 1, self.rational.denominator)
+
+    def of(self, assignment: Assignment) -> Energy:
+        """As `FactorGraph.energy`, with arrays."""
+        layout, used = self._layout, np.zeros(len(self.forbidden), dtype=np.int64)
+        for group in layout.groups:
+            states, firsts = (
+                np.array(assignment, int)[group.scopes],
+                layout.entry_starts[group.factors],
+            )
+            if group.kind == "table":
+                used[firsts + states @ group.strides] = 1
+                continue
+            if group.kind == "all-different":
+                broken = ~np.diff(np.sort(states)).all(axis=1)
+            elif group.kind == "parity":
+                broken = states.sum(axis=1) % 2 != group.parameters
+            else:
+                broken = (states != group.parameters).all(axis=1)
+            if not np.diff(layout.entry_starts)[group.factors[broken]].all():
+                return math.inf  # only a soft clause has a coordinate
+            used[firsts[broken]] = 1
+        return math.inf if used[self.forbidden].any() else self @ Vector(used)
 
     def __matmul__(self, point: Vector) -> Finite:
         constant = self.rational @ point

@@ -15,7 +15,6 @@ from exactpoly.inference.orders import good_order
 from exactpoly.models.factors import WeightTable
 from exactpoly.models.graphs import Assignment, AssignmentLike, FactorGraph
 from exactpoly.models.named_graphs import ModelLike, as_graph
-from exactpoly.relaxations.annealing import annealed
 from exactpoly.relaxations.branching import Search, Tree
 from exactpoly.relaxations.local import LocalLP, state_names, variable_table
 from exactpoly.relaxations.program import LocalProgram
@@ -28,7 +27,7 @@ from exactpoly.running import Deadline
 CHECKABLE_ENTRIES = 2**22  # the checker's limit on the tables of an elimination
 _FIRST_NODES = 60
 _LAST_NODES = 5_000  # for a tree, once elimination has given the answer
-_CEILINGS = [Fraction(k, 256) for k in (1, 16, 32, 64, 96, 128, 192)]
+_CEILINGS = [Fraction(1, 2**k) for k in (20, 10, 8, 7, 6, 5, 4, 3, 2, 1)] + [Fraction(3, 4)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,8 +206,7 @@ def _improvements(
         elif certify and (tree := search.minimise(budget=_LAST_NODES)):
             yield tree.bound, branching, tree
         return
-    for assignment in annealed(graph, Deadline(deadline.remaining / 3)):
-        search.offer(assignment)
+    search.anneal()
     # Trees grow exponentially with the bound, so those for lesser bounds add little to the cost.
     start = lower
     for share in [*_CEILINGS, Fraction(1)]:

@@ -34,6 +34,7 @@ class Group:
     shape: tuple[int, ...]
     factors: Indices
     scopes: Indices
+    parameters: Indices  # the signs of clauses, or parities
 
     @cached_property
     def states(self) -> Indices:
@@ -66,8 +67,10 @@ class Layout:
         for (kind, shape), indices in members.items():
             factors = [graph.factors[index] for index in indices]
             scopes = np.fromiter(chain.from_iterable([f.scope for f in factors]), np.int64)
-            group = Group(kind, shape, np.array(indices), scopes.reshape(len(indices), len(shape)))
-            self.groups.append(group)
+            name = {"clause": "signs", "parity": "parity"}.get(kind)
+            parameters = np.array([getattr(factor, name) for factor in factors] if name else [])
+            scopes = scopes.reshape(len(indices), len(shape))
+            self.groups.append(Group(kind, shape, np.array(indices), scopes, parameters))
             entries[indices] = math.prod(shape) if kind == "table" else list(map(is_soft, factors))
             slots[indices] = sum(shape) * (len(shape) > 1)
         self.entry_starts, self.slot_starts = self.nodes + starts_of(entries), starts_of(slots)
@@ -95,9 +98,6 @@ class Layout:
             if len(group.shape) > 1:
                 nodes[self.slots_of(group)] = self.nodes_of(group)
         return nodes
-
-    def signs(self, clauses: Group) -> Indices:
-        return np.array([vars(self.graph.factors[index])["signs"] for index in clauses.factors])
 
 
 def starts_of(lengths: Indices | tuple[int, ...] | list[int]) -> Indices:

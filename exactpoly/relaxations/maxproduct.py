@@ -16,11 +16,11 @@ from exactpoly.models.named_graphs import ModelLike, as_graph
 from exactpoly.relaxations import schedules
 from exactpoly.relaxations.layout import Layout
 from exactpoly.relaxations.local import LocalLP, local_lp, state_names, variable_table
+from exactpoly.relaxations.numbers import Numbers
 from exactpoly.relaxations.passing import Array, batches, fields_of
 from exactpoly.relaxations.program import LocalProgram
 from exactpoly.relaxations.proofs import Messages, by_factor, messages_data, number_data
 from exactpoly.relaxations.propagation import Propagator
-from exactpoly.relaxations.schedules import Numbers
 from exactpoly.report.json import real
 from exactpoly.report.table import Cell, Table
 from exactpoly.results import Certificate, Fields, Result, Standing

@@ -87,7 +87,7 @@ def batches(
         costs: Array = np.array(
             [list(map(number, _costs(factors[a]))) for a in group.factors], dtype
         )
-        signs = layout.signs(group) if group.kind == "clause" else np.ones_like(group.scopes)
+        signs = group.parameters if group.kind == "clause" else np.ones_like(group.scopes)
         slots = layout.slots_of(group)
         for rows in _colours(group.scopes) if disjoint else [list(range(len(slots)))]:
             found.append(Batch(group.kind, group.shape, slots[rows], costs[rows], signs[rows]))

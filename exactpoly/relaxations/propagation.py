@@ -115,5 +115,11 @@ def _all_different(domains: Domains) -> Domains | None:
     if seen.bit_count() < len(domains):
         return None
     lonely = seen & ~repeated if seen.bit_count() == len(domains) else 0
-    left = [(d & lonely or d & ~taken) if d & d - 1 else d for d in domains]
-    return None if 0 in left or any((d & lonely).bit_count() > 1 for d in domains) else left
+    left = domains
+    for place, domain in enumerate(domains):
+        if domain & (lonely | taken) and domain & domain - 1:
+            kept = domain & lonely or domain & ~taken
+            if not kept or (kept & lonely).bit_count() > 1:
+                return None
+            left = [*left[:place], kept, *left[place + 1 :]]
+    return left

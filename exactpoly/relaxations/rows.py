@@ -151,7 +151,7 @@ def fixed_rows(layout: Layout, forbidden: Mask) -> Iterator[Rows]:
             signs: Entries = (np.arange(len(entries)), entries, 1)
             yield Rows.of(layout, 0 * entries, coordinates=[signs], equal=forbidden[entries])
         elif group.kind == "clause":
-            literals = layout.slots_of(group)[:, ::2] + layout.signs(group)
+            literals = layout.slots_of(group)[:, ::2] + group.parameters
             soft = np.flatnonzero(np.diff(layout.entry_starts)[group.factors])
             violations: Entries = (soft, layout.entry_starts[group.factors[soft]], 1)
             true: Entries = (count[:, None], literals, 1)
@@ -168,9 +168,8 @@ class ParityCuts:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         groups = layout.of_kind("parity")
-        parities = [vars(layout.graph.factors[a])["parity"] for g in groups for a in g.factors]
         code = Code(layout.graph.n, (scope for g in groups for scope in g.scopes.tolist()))
-        self.checks = ParityChecks(code, np.array(parities))
+        self.checks = ParityChecks(code, np.concatenate([group.parameters for group in groups]))
         ones = (
             np.take_along_axis(layout.slots_of(g)[:, 1::2], g.scopes.argsort(axis=1), axis=1)
             for g in groups

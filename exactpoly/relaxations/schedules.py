@@ -3,47 +3,20 @@
 import math
 import operator
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from exactpoly.exact.integers import Indices, Mask, magnitude
-from exactpoly.exact.logsums import Energy, LogSum
+from exactpoly.exact.logsums import Energy
 from exactpoly.relaxations.layout import Layout, starts_of
+from exactpoly.relaxations.numbers import Numbers
 from exactpoly.relaxations.passing import Array, batches, fields_of
 from exactpoly.relaxations.program import LocalProgram
 from exactpoly.running import progress
 
 _STALLED = 1e-12  # a relative change of the messages
 _GRID = 720720 * 2**16  # rounding to it recovers the small denominators that optima mostly have
-
-
-class Numbers:
-    """Exact energies in the quickest form: integers over one denominator, or else log sums."""
-
-    def __init__(self, program: LocalProgram, refinement: int = 1) -> None:
-        self.logarithmic = program.energies.logarithmic
-        self.scale = program.energies.rational.denominator * refinement
-        # Unlike the float, this infinity can be added to an integer of any size.
-        self.infinity: Any = math.inf if self.logarithmic else Decimal("Infinity")
-
-    def __call__(self, energy: Energy) -> Any:
-        if isinstance(energy, float):
-            return self.infinity
-        return (
-            int(energy * self.scale)
-            if isinstance(energy, Fraction) and not self.logarithmic
-            else LogSum.of(energy)
-        )
-
-    def energy(self, number: Any) -> Energy:
-        if number == math.inf:
-            return math.inf
-        if isinstance(number, LogSum):
-            return number if number.terms else number.constant
-        return Fraction(number, self.scale)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +55,7 @@ def plain(program: LocalProgram, most: int) -> Run:
     beliefs, incoming = _sums(layout, fields, messages, numbers)
     # Each variable hands its belief to the factor towards a root: on a forest this proves MAP.
     chosen = np.where(_towards_roots(layout), incoming, -messages)
-    finite = np.where(np.abs(chosen) == math.inf, numbers(Fraction(0)), chosen)
+    finite = np.where((chosen == math.inf) | (chosen == -math.inf), numbers(Fraction(0)), chosen)
     return Run(status, sweeps, period, normalised(beliefs, layout.node_starts), finite, numbers)
 
 

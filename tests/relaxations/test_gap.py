@@ -20,7 +20,7 @@ def force(patch, method):
     """Make `gap` take the path that it keeps for larger models."""
     if method != "first search":
         patch.setattr(module, "_FIRST_NODES", 0)
-        patch.setattr("exactpoly.relaxations.annealing._SWEEPS", 3)
+        patch.setattr("exactpoly.relaxations.branching._FIRST_SWEEPS", 3)
     if method == "rising ceilings":
         patch.setattr(module, "_eliminate", lambda search: False)
 
