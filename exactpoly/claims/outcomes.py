@@ -47,10 +47,12 @@ class Outcome:
         else:
             yield Table.of_facts(title, {"no evidence": note})
         if not compact:
-            yield from self.exhibits
+            yield from (replace(t, title=f"{claim.id}: {t.title}") for t in self.exhibits)
             if self.certificates:
                 checked = [(k, words) for k, (words, _) in enumerate(self.certificates, 1)]
-                yield Table("Certificates", ("number", "the checker verified"), checked)
+                yield Table(
+                    f"{claim.id}: certificates", ("number", "the checker verified"), checked
+                )
 
     def _take(self, item: Any) -> None:
         if isinstance(item, Comparison):

@@ -62,11 +62,11 @@ class ClaimReport(Result):
         """One table for each source."""
         for source in dict.fromkeys(outcome.claim.source for outcome in self.outcomes):
             rows = [
-                (o.claim.id, o.claim.at, o.claim.statement, o.status, _detail(o))
+                (o.claim.id, _placed(o), o.status, _detail(o))
                 for o in self.outcomes
                 if o.claim.source == source
             ]
-            yield Table(source, ("id", "place", "statement", "verdict", "details"), rows)
+            yield Table(source, ("id", "statement", "verdict", "details"), rows)
 
     def errata(self) -> Iterator[Table]:
         """The claims that need a correction or a hypothesis, each with its counterexample."""
@@ -90,6 +90,10 @@ class ClaimReport(Result):
                 ],
                 claim.remark,
             )
+
+
+def _placed(outcome: Outcome) -> str:
+    return ": ".join(filter(None, (outcome.claim.at, outcome.claim.statement)))
 
 
 def _detail(outcome: Outcome) -> str:

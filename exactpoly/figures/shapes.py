@@ -116,16 +116,22 @@ def beside(
 
     def cost(label: Label) -> float:
         low, high = label.box
-        return 1.5 * round(abs(label.at - at), 3) + sum(
+        return 0.9 * round(abs(label.at - at), 3) + sum(
             weight
             for p, weight in ink
             if low.real < p.real < high.real and low.imag < p.imag < high.imag
         )
 
     sides = (1j, -1j, 1, -1, 1 + 1j, -1 + 1j, 1 - 1j, -1 - 1j)
-    places = ((at + (gap + far) * s / abs(s), s) for far in (0, 0.55, 1.1) for s in sides)
+    # A vertical pointer could be mistaken for an edge or an error bar.
+    ways = ((far, side) for far in (0, 0.6, 1.35) for side in sides if side.real or not far)
+    places = ((at + (gap + far) * side / abs(side), side) for far, side in ways)
     label = min((Label(place, cell, side, colour) for place, side in places), key=cost)
-    pointer = Line((at + gap * label.side / abs(label.side), label.at), colour, 0.2)
+    pointer = Line(
+        (at + gap * label.side / abs(label.side), label.at),
+        GREY if colour == BLACK else colour,
+        0.2,
+    )
     return [pointer, label] if abs(label.at - at) > gap + 0.1 else [label]
 
 
