@@ -54,7 +54,7 @@ def entropy_decomposition(
             sizes = (math.prod(graph.sizes[u] for u in (v, *others)) for v, others in sets.items())
             if sum(size * max(size, 16) for size in sizes) <= _WORK:
                 break
-        steps: list[Step] = list(sets.items())[::-1]
+        steps: list[Step] = [*reversed(sets.items())]
     else:
         chosen = {graph.variable(key): others for key, others in given.items()}
         listed = _permutation(graph, range(graph.n) if order is None else order)

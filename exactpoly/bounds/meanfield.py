@@ -30,7 +30,7 @@ from exactpoly.variational.energies import entropy
 
 _UNIT = 2**32  # probabilities are multiples of its inverse
 _LARGEST_RULE = 256  # entries; the variables of a larger parity check or clause are held fixed
-_RANDOM_STARTS = 3
+_SPREADS = (0.05, 2, 2, 2)  # of the random starts' logarithms; the first is cooled slowly
 _PENALTIES = (1, 2, 4, 8, 16, 64)  # zeros harden by these steps
 _SEARCH_SECONDS = 1  # of backtracking for an assignment of positive weight
 _ANNEALED = range(12, 256)  # numbers of variables for which annealing is worth its time
@@ -137,26 +137,28 @@ def mean_field(
     >>> round(float(mean_field("small-tree", structured=True).value), 12)  # ln 37
     3.610917912644
     """
-    effort = Effort.of(0, iterations, time_limit)
-    return list(mean_fields(as_graph(model), structured, effort))[-1]
+    graph, effort = as_graph(model), Effort.of(0, iterations, time_limit)
+    naive = ascended(graph, effort)
+    return ascended(graph, effort, naive) if structured else naive
 
 
-def mean_fields(graph: FactorGraph, structured: bool, effort: Effort) -> Iterator[MeanField]:
-    """The naive bound, and then perhaps the structured one, which starts from it."""
-    word = _good_assignment(graph, effort.deadline)
+def ascended(graph: FactorGraph, effort: Effort, naive: MeanField | None = None) -> MeanField:
+    """The naive bound; or, given that to start from, the structured one."""
+    if naive:
+        word = tuple(int(table.numerators.argmax()) for table in naive.nodes)
+        safe = np.concatenate([[], *(table.floats() for table in naive.nodes)])
+    else:
+        word, safe = _good_assignment(graph, effort.deadline), np.zeros(graph.node_starts[-1])
+        safe[graph.node_starts[:-1] + np.array(word, np.int64)] = 1
     searched, rng = _without_large_rules(graph, word), np.random.default_rng(0)
-    starts = [_leaning(graph, rng, 0.05), *(_leaning(graph, rng, 2) for _ in range(_RANDOM_STARTS))]
-    safe = np.zeros(graph.node_starts[-1])
-    safe[graph.node_starts[:-1] + np.array(word, np.int64)] = 1
-    for with_forest in (False, True)[: 1 + structured]:
-        ascent = Ascent(searched, induced_forest(searched) if with_forest else frozenset())
-        nodes, entries = _best(ascent, safe, starts, effort)
-        ends = searched.factor_starts
-        forest = {a: Vector(entries[ends[a] : ends[a + 1]], _UNIT) for a in sorted(ascent.forest)}
-        tables = [Vector(table, _UNIT) for table in np.split(nodes, graph.node_starts[1:])[:-1]]
-        found = mean_field_at(graph, tables, forest)
-        yield replace(found, method=_method(with_forest), converged=not effort.deadline.expired)
-        safe = nodes / _UNIT
+    ascent = Ascent(searched, induced_forest(searched) if naive else frozenset())
+    starts = [_leaning(graph, rng, spread) for spread in _SPREADS]
+    nodes, entries = _best(ascent, safe, starts, effort)
+    ends = searched.factor_starts
+    forest = {a: Vector(entries[ends[a] : ends[a + 1]], _UNIT) for a in sorted(ascent.forest)}
+    tables = [Vector(table, _UNIT) for table in np.split(nodes, graph.node_starts[1:])[:-1]]
+    found = mean_field_at(graph, tables, forest)
+    return replace(found, method=_method(bool(naive)), converged=not effort.deadline.expired)
 
 
 def _leaning(graph: FactorGraph, rng: np.random.Generator, spread: float) -> Floats:
@@ -200,7 +202,7 @@ def _good_assignment(graph: FactorGraph, deadline: Deadline) -> Assignment:
             if refutation:
                 return (0,) * graph.n
     if graph.n in _ANNEALED or graph.energy(words[0]) == math.inf:
-        words += list(annealed(graph, deadline))[-1:]
+        words += list(annealed(graph, 150, deadline))[-1:]
     return min(words, key=graph.energy)
 
 

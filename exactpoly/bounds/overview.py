@@ -13,7 +13,7 @@ from exactpoly.bounds.bound import Bound, Effort, best, certificate_of, ends, sh
 from exactpoly.bounds.convexity import convex_bethe
 from exactpoly.bounds.decomposition import entropy_decomposition
 from exactpoly.bounds.logdet import log_det, require_binary_pairwise
-from exactpoly.bounds.meanfield import mean_fields
+from exactpoly.bounds.meanfield import ascended
 from exactpoly.bounds.reweighted import independent, trw
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.integers import Floats
@@ -211,22 +211,18 @@ def _require_quick(graph: FactorGraph, method: str) -> None:
 def _runners(
     graph: FactorGraph, effort: Effort, trw_options: dict[str, Any], quick: bool
 ) -> dict[str, Callable[[], Bound | Unproved]]:
-    deadline, fields = effort.deadline, mean_fields(graph, True, effort)
+    deadline, naive = effort.deadline, cache(lambda: ascended(graph, effort))
 
     def searching(method: Callable[..., Bound], **options: Any) -> Callable[[], Bound]:
         options |= {"tolerance": _TOLERANCE * graph.n, "iterations": effort.iterations}
         return lambda: method(graph, time_limit=deadline.remaining, **options)
-
-    @cache
-    def naive() -> Bound:
-        return next(fields)
 
     return {
         "independent": lambda: independent(graph),
         "mean-field": naive,
         "trw": searching(trw, **trw_options),
         "exact": lambda: _exact(graph, Deadline(deadline.remaining / 2), quick),
-        "structured-mean-field": lambda: naive() and next(fields),
+        "structured-mean-field": lambda: ascended(graph, effort, naive()),
         "bethe": lambda: _bethe(graph, deadline),
         "convex-bethe": searching(convex_bethe),
         "entropy-decomposition": searching(entropy_decomposition),
