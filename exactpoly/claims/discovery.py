@@ -1,12 +1,14 @@
 """Finding claim files and importing them. The pytest plugin loads this, so it stays light."""
 
 import ast
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module, invalidate_caches
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,17 +23,27 @@ _borrowed: dict[Path, dict[str, Any]] = {}  # each folder's own modules, while i
 
 def declares_claims(path: Path) -> bool:
     """Judged without running the file, so that scripts and other projects are left alone."""
-    if path.suffix != ".py" or not _DECLARES.search(code := path.read_bytes()):
+    if path.suffix != ".py" or not _DECLARES.search(code := _read(path)):
         return False
-    nearby = (path, *path.parent.glob("*.py"), *path.parent.parent.glob("*.py"))
-    if not any(other.is_file() and _IMPORTS.search(other.read_bytes()) for other in nearby):
+    direct = bool(_IMPORTS.search(code))
+    nearby = chain(path.parent.glob("*.py"), path.parent.parent.glob("*.py"))
+    if not direct and not any(_IMPORTS.search(_read(other)) for other in nearby):
         return False
     try:
         calls = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Call)]
     except (SyntaxError, ValueError):
         return True  # importing it will say what is wrong
+    # Without the import, a method's name alone could be a coincidence.
+    calls = [call for call in calls if direct or (len(call.args) > 1 or call.keywords)]
     names = (getattr(call.func, "attr", None) or getattr(call.func, "id", "") for call in calls)
     return any(_DECLARES.fullmatch(f"{name}(".encode()) for name in names)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
 
 
 def claim_files(path: Path) -> Iterator[Path]:
@@ -45,7 +57,9 @@ def claim_files(path: Path) -> Iterator[Path]:
             continue
         if entry.is_dir() and not entry.is_symlink():
             yield from claim_files(entry)
-        elif entry.is_file() and declares_claims(entry):
+        elif entry.suffix == ".py" and not os.access(entry, os.R_OK):
+            raise InputError(f"{entry}: this file cannot be read, and may hold claims")
+        elif declares_claims(entry):
             yield entry
 
 

@@ -27,6 +27,7 @@ from exactpoly.models.codes import CodeLike, as_code
 from exactpoly.models.factors import Parity
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.models.marginals import Marginals
+from exactpoly.report.cells import cell_text
 from exactpoly.report.table import Cell
 
 MAX_NODES = 400
@@ -76,14 +77,14 @@ def graph_figure(
             shapes.append(Line(ends, BLACK if lit else GREY, 0.6 if lit else 0.3))
     for a in scopes:
         shapes += _factor(place["factor", a], isinstance(graph.factors[a], Parity))
+    crowded = len(kept) > LONGEST_ROW
     for i in sorted(kept):
-        shapes += _variable(place["variable", i], names[i], values[i] if values else None)
-    for i in sorted(kept) if values else ():
+        shapes += _variable(place["variable", i], names[i], values[i] if values else None, crowded)
+    for i in sorted(kept) if values and not crowded else ():
         at, value = place["variable", i], (values or ())[i]
-        cell = value[0] if len(value) == 1 else value
         colour = BLACK if value.integral else ORANGE
-        above = Label(at + 0.38j, cell, 1j, colour, 10)
-        shapes += [above] if in_rows else beside(at, cell, shapes, colour, gap=0.35)
+        above = Label(at + 0.38j, _cell(value), 1j, colour, 10)
+        shapes += [above] if in_rows else beside(at, _cell(value), shapes, colour, gap=0.35)
     return Figure(tuple(shapes)).titled(title)
 
 
@@ -94,11 +95,20 @@ def _values(point: VectorLike | Marginals | None) -> Values:
     return None if point is None else [vector([value]) for value in vector(point)]
 
 
-def _variable(at: Point, name: str, value: Vector | None) -> Iterator[Shape]:
+def _cell(value: Vector) -> Cell:
+    return value[0] if len(value) == 1 else value
+
+
+def _variable(at: Point, name: str, value: Vector | None, crowded: bool) -> Iterator[Shape]:
+    """In a `crowded` picture, the value goes inside the circle, under the name."""
     fill = WHITE
     if value is not None:
         share = float(min(max(*value, 0), 1))
         fill = tint(BLUE if value.integral else ORANGE, 0.45 * share)
+    if crowded and value is not None:
+        yield from (Disc(at, 0.36, fill), Label(at + 0.02j, name_cell(name), 1j, size=6))
+        yield Label(at + 0.02j, cell_text(_cell(value)), -1j, size=6)
+        return
     yield Disc(at, 0.3, fill)
     label = Label(at, name_cell(name), size=9 if len(name) < 4 else 7)
     if len(name) > 4:  # too long for the circle

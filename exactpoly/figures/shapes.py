@@ -123,12 +123,12 @@ def beside(
         )
 
     sides = (1j, -1j, 1, -1, 1 + 1j, -1 + 1j, 1 - 1j, -1 - 1j)
-    # A vertical pointer could be mistaken for an edge or an error bar.
-    ways = ((far, side) for far in (0, 0.6, 1.35) for side in sides if side.real or not far)
-    places = ((at + (gap + far) * side / abs(side), side) for far, side in ways)
+    # Pointers slant slightly: in other directions they could be mistaken for edges.
+    ways = ((far, side) for far in (0, 0.6, 1.35) for side in sides if not (far and side.imag))
+    places = ((at + (gap + far) * side / abs(side) - 0.2j * far, side) for far, side in ways)
     label = min((Label(place, cell, side, colour) for place, side in places), key=cost)
     pointer = Line(
-        (at + gap * label.side / abs(label.side), label.at),
+        (at + gap * (label.at - at) / abs(label.at - at), label.at),
         GREY if colour == BLACK else colour,
         0.2,
     )

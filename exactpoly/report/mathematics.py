@@ -64,8 +64,10 @@ def words(cell: Cell) -> list[Word]:
 
 
 def _mathematics(latex: str, text: str) -> Word:
-    width = len(text.replace("*", ""))
-    return Word(f"${latex}$", width, max(map(len, re.split(" [-+=] ", text))))
+    if r"\frac" in latex:  # a stacked fraction is as wide as its longer half
+        text = re.sub(r"(\d+)/(\d+)", lambda match: max(match.groups(), key=len), text)
+    terms = re.split(" (?:[-+]|[<>]?=) ", text)
+    return Word(f"${latex}$", len(text.replace("*", "")), max(map(len, terms)))
 
 
 def _real(value: Real) -> list[Word]:
