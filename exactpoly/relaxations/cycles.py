@@ -44,6 +44,13 @@ class CycleInequality:
     def _edges(self) -> Iterator[tuple[Step, Step]]:
         return zip(self.steps, self.steps[1:] + self.steps[:1], strict=True)
 
+    def as_data(self) -> list[dict[str, int]]:
+        return [step._asdict() for step in self.steps]
+
+    def events(self) -> frozenset[object]:
+        """The same whichever way round, and from wherever, the cycle is listed."""
+        return frozenset((a.factor, a.agree, frozenset([a[:2], b[:2]])) for a, b in self._edges())
+
     def describe(self, graph: FactorGraph) -> str:
         def asked(step: Step) -> str:
             name, state = graph.names[step.variable], graph.state_names(step.variable)[step.state]
@@ -52,7 +59,8 @@ class CycleInequality:
         events = (f"P({asked(a)} {'=' if a.agree else '!='} {asked(b)})" for a, b in self._edges())
         return " + ".join(events) + " >= 1"
 
-    def coordinates(self, layout: Layout) -> Indices:
+    def coordinates(self, layout: Layout) -> tuple[Indices, Indices]:
+        """The entries in the inequality, and their coefficients."""
         found = []
         for here, there in self._edges():
             factor = layout.graph.factors[here.factor]
@@ -60,24 +68,28 @@ class CycleInequality:
             entries = enumerate(factor.states(), layout.entry_starts[here.factor])
             agree = ((k, (x[i] == here.state) == (x[j] == there.state)) for k, x in entries)
             found += [k for k, same in agree if same == here.agree]
-        return np.array(found, dtype=np.int64)
+        return np.unique(np.array(found, dtype=np.int64), return_counts=True)
 
 
 def violated_cycles(
     layout: Layout, point: Vector, factors: int, deadline: Deadline
 ) -> list[CycleInequality]:
     """Violated cycles through the first `factors` tables, worst first; none only if none exists."""
-    links, covered, found = _links(layout, point, factors), set[Question](), []
+    links, covered, found = (
+        _links(layout, point, factors),
+        set[Question](),
+        dict[object, CycleInequality](),
+    )
     for start in list(links):
         deadline.check()
         if start in covered:
             continue
         if cycle := _shortest_cycle(links, start, point.denominator):
-            found.append(cycle)
+            found.setdefault(cycle.events(), cycle)
             covered.update((step.variable, step.state) for step in cycle.steps)
         else:
             del links[start]  # no violated cycle passes here
-    return sorted(found, key=lambda cycle: (cycle.value, len(cycle.steps)))
+    return sorted(found.values(), key=lambda cycle: (cycle.value, len(cycle.steps)))
 
 
 def _links(layout: Layout, point: Vector, factors: int) -> Links:
@@ -112,14 +124,16 @@ def _links(layout: Layout, point: Vector, factors: int) -> Links:
 def _shortest_cycle(links: Links, start: Question, one: int) -> CycleInequality | None:
     """Dijkstra's method on two copies of the graph; an event of agreement changes sides."""
     queue: list[tuple[int, int, Question, bool, tuple[Step, ...]]] = [(0, 0, start, False, ())]
-    seen = set()
+    seen: dict[tuple[Question, bool], tuple[int, int]] = {}
     while queue:
         length, count, here, odd, steps = heapq.heappop(queue)
-        if here == start and odd:
-            return CycleInequality(steps, Fraction(length, one))
         if (here, odd) in seen:
             continue
-        seen.add((here, odd))
+        seen[here, odd] = length, count
+        # Back at a question of this very walk, on the other side: what lies between is a cycle.
+        before, place = seen.get((here, not odd), (0, count))
+        if place < count and steps[place][:2] == here:
+            return CycleInequality(steps[place:], Fraction(length - before, one))
         for there, factor, differ in links[here]:
             for agree, total in ((False, length + differ), (True, length + one - differ)):
                 if total < one and there in links and (there, odd != agree) not in seen:

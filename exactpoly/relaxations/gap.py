@@ -10,6 +10,7 @@ from functools import cached_property
 from exactpoly.errors import LimitError, TimeLimitError
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.reals import Enclosure, Extended
+from exactpoly.exact.vectors import Vector
 from exactpoly.inference.minima import least_energy_assignment
 from exactpoly.inference.orders import good_order
 from exactpoly.models.factors import WeightTable
@@ -19,6 +20,7 @@ from exactpoly.relaxations.branching import Search, Tree
 from exactpoly.relaxations.local import LocalLP, state_names, variable_table
 from exactpoly.relaxations.program import LocalProgram
 from exactpoly.relaxations.proofs import number_data
+from exactpoly.relaxations.tightening import Level, cycle_levels
 from exactpoly.report.json import real
 from exactpoly.report.table import Cell, Table
 from exactpoly.results import Certificate, Fields, Result, Standing
@@ -27,14 +29,19 @@ from exactpoly.running import Deadline
 CHECKABLE_ENTRIES = 2**22  # the checker's limit on the tables of an elimination
 _FIRST_NODES = 60
 _LAST_NODES = 5_000  # for a tree, once elimination has given the answer
+_IDLE_ROUNDS = 3
+_BRANCHING = "branch and bound"
 _CEILINGS = [Fraction(1, 2**k) for k in (20, 10, 8, 7, 6, 5, 4, 3, 2, 1)] + [Fraction(3, 4)]
+
+Proof = Tree | Level | list[int] | None
+Step = tuple[Energy, str, Proof]  # a lower bound, with its method
 
 
 @dataclass(frozen=True, eq=False)
 class Gap(Result):
     """The least energy lies from `lower` to `upper`, which is that of `assignment`.
 
-    `proof` backs `lower`: a tree, an order of elimination, or None for no certificate.
+    `proof` backs `lower`: a tree, a tighter LP, an order of elimination, or nothing.
     """
 
     relaxation: LocalLP
@@ -42,7 +49,7 @@ class Gap(Result):
     upper: Energy
     assignment: Assignment | None
     method: str
-    proof: Tree | list[int] | None = field(repr=False)
+    proof: Proof = field(repr=False)
     candidate: Assignment | None = None
 
     @property
@@ -131,11 +138,16 @@ class Gap(Result):
             "tight": self.tight,
             "candidate": None if self.candidate is None else judged,
         }
-        proof = self.proof
-        bound = {"tree": list(proof.as_data())} if isinstance(proof, Tree) else {"order": proof}
-        return Certificate(
-            "gap", self.graph.as_data(), claim, {**self.relaxation.evidence(), **bound}
-        )
+        evidence = dict(self.relaxation.evidence())
+        match self.proof:
+            case Tree():
+                evidence["tree"] = list(self.proof.as_data())
+            case Level():
+                cycles = [cycle.as_data() for cycle in self.proof.cycles]
+                evidence["tightening"] = {"cycles": cycles, "level": self.proof.evidence()}
+            case _:
+                evidence["order"] = self.proof
+        return Certificate("gap", self.graph.as_data(), claim, evidence)
 
 
 def _verdict(answer: bool | None) -> Cell:
@@ -181,9 +193,9 @@ def gap(
     if given is not None:
         search.offer(given)
     if relaxation.nodes is not None:
-        search.offer(tuple(int(table.numerators.argmax()) for table in relaxation.nodes))
+        search.offer(_rounded(relaxation.nodes))
     lower, method = search.lifted(relaxation.value), "the local LP"
-    proof: Tree | list[int] | None = Tree(lower, [relaxation.solution.dual])
+    proof: Proof = Tree(lower, [relaxation.solution.dual])
     if lower < search.energy:
         with suppress(TimeLimitError):
             for step in _improvements(search, lower, certify):
@@ -191,31 +203,60 @@ def gap(
     return Gap(relaxation, lower, search.energy, search.best, method, proof, given)
 
 
-def _improvements(
-    search: Search, lower: Energy, certify: bool
-) -> Iterator[tuple[Energy, str, Tree | list[int] | None]]:
-    """Ever better lower bounds, each with its method and proof. The last is the least energy."""
-    graph, deadline, branching = search.graph, search.program.deadline, "branch and bound"
+def _improvements(search: Search, lower: Energy, certify: bool) -> Iterator[Step]:
+    """Ever better lower bounds. The last is the least energy."""
+    graph = search.graph
     if tree := search.minimise(budget=_FIRST_NODES if graph.n < 2000 else 0):
-        yield tree.bound, branching, tree
+        yield tree.bound, _BRANCHING, tree
+    elif _eliminate(search):
+        order = _checkable_order(graph)
+        yield search.energy, "elimination", order
+        if certify and not order:
+            if closing := [step for step in _by_cycles(search, lower) if step[0] == search.energy]:
+                yield closing[0]
+            elif tree := search.minimise(budget=_LAST_NODES):
+                yield tree.bound, _BRANCHING, tree
+    else:
+        proved = lower
+        for step in _by_cycles(search, lower):
+            proved = step[0]
+            yield step
+        yield from _by_ceilings(search, lower, proved)
+
+
+def _by_cycles(search: Search, lower: Energy) -> Iterator[Step]:
+    """Rounds of cycle inequalities, for as long as they pay. They settle most grids."""
+    if all(factor.structured or len(factor.scope) < 2 for factor in search.graph.factors):
         return
-    if _eliminate(search):
-        yield search.energy, "elimination", None
-        if order := _checkable_order(graph, deadline):
-            yield search.energy, "elimination", order
-        elif certify and (tree := search.minimise(budget=_LAST_NODES)):
-            yield tree.bound, branching, tree
-        return
-    search.anneal()
-    # Trees grow exponentially with the bound, so those for lesser bounds add little to the cost.
-    start = lower
+    with suppress(TimeLimitError):
+        deadline, idle = Deadline(search.program.deadline.remaining * 2 / 3), 0
+        for level in cycle_levels(search.graph, deadline):
+            if level.nodes:
+                search.offer(_rounded(level.nodes))
+            gain, left = _difference(level.value, lower), _difference(search.energy, level.value)
+            if level.value > lower:
+                lower = level.value
+                yield lower, "cycle inequalities", level
+            idle += _ends(gain)[0] * 200 <= _ends(left)[0]
+            if lower == search.energy or idle > _IDLE_ROUNDS:
+                return
+
+
+def _by_ceilings(search: Search, start: Energy, proved: Energy) -> Iterator[Step]:
+    """Trees grow exponentially with their bound, so those for lesser bounds add little cost."""
+    if proved < search.energy:
+        search.anneal()
     for share in [*_CEILINGS, Fraction(1)]:
         ceiling = search.energy
         if share < 1 and not isinstance(ceiling, float) and not isinstance(start, float):
             ceiling = start + Fraction(_ends((ceiling - start) * share)[1])
-        if lower < min(ceiling, search.energy) and (tree := search.minimise(ceiling)):
-            lower = tree.bound
-            yield lower, branching, tree
+        if proved < min(ceiling, search.energy) and (tree := search.minimise(ceiling)):
+            proved = tree.bound
+            yield proved, _BRANCHING, tree
+
+
+def _rounded(nodes: tuple[Vector, ...]) -> Assignment:
+    return tuple(int(table.numerators.argmax()) for table in nodes)
 
 
 def _eliminate(search: Search) -> bool:
@@ -231,9 +272,9 @@ def _eliminate(search: Search) -> bool:
     return True
 
 
-def _checkable_order(graph: FactorGraph, deadline: Deadline) -> list[int] | None:
+def _checkable_order(graph: FactorGraph) -> list[int] | None:
     """An order in which the checker can eliminate with integers, if there is one."""
-    order = good_order(dict(enumerate(graph.sizes)), [f.scope for f in graph.factors], deadline)
+    order = good_order(dict(enumerate(graph.sizes)), [f.scope for f in graph.factors])
     pure = graph.has_rational_weights or not any(isinstance(f, WeightTable) for f in graph.factors)
     entries = max(order.cost[0], sum(f.size for f in graph.factors if f.structured))
     return order.variables if pure and entries <= CHECKABLE_ENTRIES else None

@@ -14,7 +14,7 @@ from exactpoly.errors import InputError, LimitError, TimeLimitError
 from exactpoly.exact.integers import Indices
 from exactpoly.exact.logsums import Energy
 from exactpoly.exact.vectors import Vector
-from exactpoly.models.factors import EnergyTable, Factor, whole
+from exactpoly.models.factors import EnergyTable, whole
 from exactpoly.models.graphs import Assignment, FactorGraph, Key
 from exactpoly.models.named_graphs import ModelLike, as_graph
 from exactpoly.relaxations.cycles import CycleInequality, violated_cycles
@@ -132,7 +132,7 @@ class Tightening(Result):
 
     def certificate(self) -> Certificate:
         claim = {
-            "cycles": [[step._asdict() for step in cycle.steps] for cycle in self.cycles],
+            "cycles": [cycle.as_data() for cycle in self.cycles],
             "levels": [
                 {"clusters": x.clusters, "cycles": len(x.cycles), "value": number_data(x.value)}
                 for x in self.levels
@@ -164,7 +164,7 @@ def tighten(
     if per_round is not None and whole(per_round, "a number of cycles") < 1:
         raise InputError("a round needs at least one cycle")
     plans = _plans(graph, size, clusters)
-    expanded = replace(graph, factors=tuple(map(_expanded, graph.factors)))
+    expanded = _expanded(graph)
     levels, complete = [], False
     with suppress(TimeLimitError):
         for name, chosen in plans:
@@ -178,9 +178,18 @@ def tighten(
     return Tightening(graph, tuple(levels), complete)
 
 
-def _expanded(factor: Factor) -> Factor:
-    small = factor.structured and factor.size <= MAX_EXPANDED
-    return EnergyTable(factor.scope, factor.energies, factor.shape) if small else factor
+def cycle_levels(graph: FactorGraph, deadline: Deadline) -> Iterator[Level]:
+    """The rounds of cycle inequalities alone."""
+    local = _clustered(_expanded(graph), "local", (), deadline)
+    return _with_cycles(local, len(graph.factors), None)
+
+
+def _expanded(graph: FactorGraph) -> FactorGraph:
+    factors = (
+        EnergyTable(f.scope, f.energies, f.shape) if f.structured and f.size <= MAX_EXPANDED else f
+        for f in graph.factors
+    )
+    return replace(graph, factors=tuple(factors))
 
 
 def _plans(
@@ -260,7 +269,7 @@ def _with_cycles(level: Level, factors: int, per_round: int | None) -> Iterator[
         if not cuts:
             return
         blocks: list[Entries] = [
-            (np.array(row), cut.coordinates(program.layout), 1) for row, cut in enumerate(cuts)
+            (np.array(row), *cut.coordinates(program.layout)) for row, cut in enumerate(cuts)
         ]
         rows = level.rows + _add(program, blocks, len(cuts), equal=False)
         optimum, cycles = LocalLP(program.graph, program.solve()), (*level.cycles, *cuts)

@@ -64,8 +64,10 @@ def is_true(certificate):
     return number(claim["lp"]) == lp
 
 
-def eliminated(graph):
+def unbranched(graph, *, eliminate):
     with pytest.MonkeyPatch.context() as patch:
+        if not eliminate:
+            patch.setattr(import_module("exactpoly.relaxations.gap"), "_eliminate", lambda _: False)
         patch.setattr(import_module("exactpoly.relaxations.gap"), "_FIRST_NODES", 0)
         return ep.gap(graph)
 
@@ -75,7 +77,8 @@ RESULTS = {
     "infeasible": lambda: ep.local_lp(IMPOSSIBLE),
     "tree": lambda: ep.gap(TRIANGLE, candidate=[0, 0, 0]),
     "rules": lambda: ep.gap(RULES),
-    "order": lambda: eliminated(TRIANGLE),
+    "order": lambda: unbranched(TRIANGLE, eliminate=True),
+    "tightening": lambda: unbranched("frustrated-triangle", eliminate=False),
     "levels": lambda: ep.tighten("frustrated-triangle", size=3),
     "cycles": lambda: ep.tighten("frustrated-triangle"),
     "messages": lambda: ep.max_product("small-tree"),

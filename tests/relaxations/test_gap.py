@@ -21,11 +21,13 @@ def force(patch, method):
     if method != "first search":
         patch.setattr(module, "_FIRST_NODES", 0)
         patch.setattr("exactpoly.relaxations.branching._FIRST_SWEEPS", 3)
-    if method == "rising ceilings":
+    if method in ("cycles", "rising ceilings"):
         patch.setattr(module, "_eliminate", lambda search: False)
+    if method == "rising ceilings":
+        patch.setattr(module, "cycle_levels", lambda graph, deadline: [])
 
 
-METHODS = ["first search", "elimination", "rising ceilings"]
+METHODS = ["first search", "elimination", "cycles", "rising ceilings"]
 
 
 def test_the_frustrated_triangle(cli):
@@ -104,6 +106,8 @@ def test_elimination_says_when_it_has_no_certificate(cli, monkeypatch, tmp_path)
     force(monkeypatch, "elimination")
     monkeypatch.setattr(module, "CHECKABLE_ENTRIES", 0)
     monkeypatch.setattr(module, "_LAST_NODES", 0)
+    assert "not tight" in verified(ep.gap("ising-complete-7"))  # by cycle inequalities
+    monkeypatch.setattr(module, "cycle_levels", lambda graph, deadline: [])
     run = cli("gap", "ising-complete-7", "--certificate", tmp_path / "c.json", "--format", "json")
     assert run.json["standing"] == "exact" and "no certificate" in run.err
 

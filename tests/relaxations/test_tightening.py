@@ -6,9 +6,11 @@ from hypothesis import given, settings
 
 import exactpoly as ep
 from exactpoly.models import builders
+from exactpoly.relaxations.cycles import CycleInequality, Step
+from exactpoly.relaxations.layout import Layout
 from tests.certificates import verified
 from tests.graphs import models
-from tests.relaxations.references import least_energy, mixed_model, seeds, textbook_lp
+from tests.relaxations.references import least_energy, mixed_model, seeds, textbook_lp, with_weights
 
 
 def test_one_cycle_closes_the_triangle(cli):
@@ -55,3 +57,17 @@ def test_bad_requests(cli):
     assert cli("tighten", "frustrated-triangle", "--cluster", "x0,1,x2").status == 0
     assert "no variable 'y'" in cli("tighten", "frustrated-triangle", "--cluster", "x0,y").err
     assert cli("tighten", "ising-20x20", "--size", 9).status == 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_logarithmic_costs_over_several_rounds(seed):
+    grid = with_weights(builders.random_ising(builders.grid(5, 5), seed=seed, field="1/10"), 2)
+    found = ep.tighten(grid)
+    assert all(len({step.variable for step in c.steps}) == len(c.steps) for c in found.cycles)
+    assert found.value == ep.infer(grid).energy and verified(found)
+
+
+def test_a_cycle_may_use_one_factor_twice():
+    cycle = CycleInequality((Step(0, 1, 0, True), Step(1, 1, 0, True), Step(2, 1, 0, True)), 0)
+    layout = Layout(ep.FactorGraph.from_weights({(0, 1, 2): [1] * 8}))
+    assert cycle.coordinates(layout)[1].tolist() == [3, 1, 1, 1, 1, 1, 1, 3]

@@ -8,6 +8,7 @@ from ..grammar import record, require
 from ..graphs import Energy, Graph, read_graph
 from ..logsums import describe
 from ..relaxations import attained, local_value, read_energy
+from .tightening import value_with_cycles
 
 _TIGHT = {True: " The LP is tight.", False: " The LP is not tight.", None: ""}
 _OPTIMAL = {True: " The candidate is optimal.", False: " The candidate is not optimal.", None: ""}
@@ -18,13 +19,16 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
     lp, lower, upper, assignment, tight, candidate = record(
         claim, "lp", "lower", "upper", "assignment", "tight", "candidate"
     )
-    method = "order" if isinstance(evidence, dict) and "order" in evidence else "tree"
+    found = evidence if isinstance(evidence, dict) else {}
+    method = next((key for key in ("order", "tightening") if key in found), "tree")
     point, messages, proof = record(evidence, "point", "messages", method)
-    lp, lower = local_value(graph, lp, point, messages), read_energy(lower)
-    upper = attained(graph, upper, assignment)
+    lp, upper = local_value(graph, lp, point, messages), attained(graph, upper, assignment)
+    if method == "tightening":
+        value_with_cycles(graph, lower, proof)
+    lower = read_energy(lower)
     if method == "tree":
         verify_tree(graph, proof, lower)
-    else:
+    if method == "order":
         require(least_energy(graph, proof) >= lower, "elimination finds a lower energy")
     follows = True if upper == lp else False if lower > lp else None
     require(tight is follows, "the verdict on tightness does not follow")

@@ -28,20 +28,30 @@ Terms = list[tuple[int, int]]  # factors, each with an entry of its table
 
 def verify(model: Any, claim: Any, evidence: Any) -> str:
     graph = read_graph(model)
-    factors = [
-        Factor("energies", f.scope, f.shape, f.energies) if f.size <= MAX_EXPANDED else f
-        for f in graph.factors
-    ]
     cycles, levels = record(claim, "cycles", "levels")
-    cuts = [list(_cycle(factors, cycle)) for cycle in items(cycles)]
     proofs = items(record(evidence, "levels")[0], len(items(levels)))
-    base, found = Graph(graph.sizes, factors), []
+    (base, cuts), found = _expanded(graph, cycles), []
     for level, proof in zip(levels, proofs, strict=True):
         clusters, count, value = record(level, "clusters", "cycles", "value")
         value = _value(base, items(clusters), cuts[: index(count, len(cuts) + 1)], value, proof)
         found.append(f"{describe(value)} with {len(clusters)} clusters and {count} cycles")
     require(found, "there is no level")
     return f"For {graph}, the tightened local LP has the value {'; '.join(found)}."
+
+
+def value_with_cycles(graph: Graph, claimed: Any, evidence: Any) -> Energy:
+    """One level without clusters, which is a lower bound on the least energy."""
+    cycles, proof = record(evidence, "cycles", "level")
+    base, cuts = _expanded(graph, cycles)
+    return _value(base, [], cuts, claimed, proof)
+
+
+def _expanded(graph: Graph, cycles: Any) -> tuple[Graph, list[Terms]]:
+    factors = [
+        Factor("energies", f.scope, f.shape, f.energies) if f.size <= MAX_EXPANDED else f
+        for f in graph.factors
+    ]
+    return Graph(graph.sizes, factors), [list(_cycle(factors, cycle)) for cycle in items(cycles)]
 
 
 def _cycle(factors: list[Factor], value: Any) -> Iterator[tuple[int, int]]:
