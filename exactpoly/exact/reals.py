@@ -9,7 +9,7 @@ from typing import Self
 
 from flint import arb, ctx
 
-from exactpoly.exact.rationals import rational, to_fmpq
+from exactpoly.exact.rationals import to_fmpq
 
 Extended = Fraction | float  # the only floats meant are inf and -inf
 
@@ -45,8 +45,10 @@ class Enclosure(Real):
     def of(cls, ball: arb) -> Self:
         if not ball.is_finite():
             return cls(-math.inf, math.inf)
-        middle, radius = rational(ball.mid().fmpq()), rational(ball.rad().fmpq())
-        return cls(middle - radius, middle + radius)
+        middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
+        return cls(
+            *(Fraction(int(end.p), int(end.q)) for end in (middle - radius, middle + radius))
+        )
 
     def bounds(self, bits: int = 128) -> tuple[Extended, Extended]:
         return self.lower, self.upper
@@ -76,3 +78,20 @@ def decimal_bounds(value: Real, digits: int) -> tuple[str, str]:
     """Bounds rounded outward to `digits` significant digits."""
     lower, upper = value.bounds(4 * digits)
     return decimal(lower, digits, ROUND_FLOOR), decimal(upper, digits, ROUND_CEILING)
+
+
+def enclose(value: Real | Fraction | int, places: int = 4) -> Enclosure:
+    """Short bounds: the value rounded to so many decimal places, and one unit more on each side.
+
+    They hide the last digits of a search, which differ from one machine to another.
+
+    >>> enclose(Fraction(2, 3), 2).bounds()
+    (Fraction(33, 50), Fraction(17, 25))
+    """
+    unit = Fraction(10) ** -places
+    lower, upper = value.bounds() if isinstance(value, Real) else (value, value)
+    lower, upper = (x if abs(x) == math.inf else round(Fraction(x), places) for x in (lower, upper))
+    return Enclosure(
+        lower if isinstance(lower, float) else lower - unit,
+        upper if isinstance(upper, float) else upper + unit,
+    )

@@ -17,13 +17,11 @@ from exactpoly.variational.points import FixedPoint
 
 def is_certifiable(point: FixedPoint) -> bool:
     """Whether all its numbers are short enough for the checker."""
-    if point.kind != "rational":
-        return all(
-            lower.denominator.bit_length() < 3 * MAX_DIGITS
-            for row in point.belief_bounds
-            for lower, _ in row
-        )
-    values = map(rational, [point.z, *(belief for row in point.beliefs for belief in row)])
+    if point.kind == "rational":
+        numbers = [point.z, *(belief for row in point.beliefs for belief in row)]
+    else:
+        numbers = [Fraction(belief.lower) for row in point.belief_bounds for belief in row]
+    values = map(rational, numbers)
     return all(max(x.numerator, x.denominator).bit_length() < 3 * MAX_DIGITS for x in values)
 
 
@@ -51,8 +49,8 @@ def _claim(point: FixedPoint) -> Fields:
         "references": references.tolist(),
         "radius": Fraction(RADIUS),
         "shape": box.shape.astype(int).tolist(),
-        "beliefs": point.belief_bounds,
-        "log_z": point.log_z_bounds,
+        "beliefs": [[belief.bounds() for belief in row] for row in point.belief_bounds],
+        "log_z": point.log_z_bounds.bounds(),
     }
 
 

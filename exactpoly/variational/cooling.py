@@ -29,7 +29,6 @@ from exactpoly.variational.floats import iterate
 from exactpoly.variational.network import Network, levelled
 from exactpoly.variational.points import FixedPoint
 from exactpoly.variational.solve import Finder
-from exactpoly.variational.values import bounds
 
 BETAS = (1, 2, 4, 8, 16)
 
@@ -91,13 +90,13 @@ def anneal(
         return Cooling(ground.lp, ground.map, ())
     lp, most = LogSum.of(ground.lp), LogSum.sum(map(ln, graph.sizes))  # type: ignore[arg-type]
     entropy = _entropy_at_optimum(ground)
-    stages = []
+    best, stages = ground.upper, []
     for beta in chosen:
         point = _lowest_point(Network(graph, beta), ground, deadline)
-        value = Enclosure(*(-end / beta for end in point.log_z_bounds[::-1])) if point else None
+        value = Enclosure(*(-end / beta for end in point.log_z.bounds()[::-1])) if point else None
         lower = (lp - most / beta).bounds()[0]
-        uppers = [lp - entropy / beta, ground.upper, value]
-        upper = min(bounds(x)[1] for x in uppers if x is not None and not isinstance(x, float))
+        uppers = [lp - entropy / beta, value, None if isinstance(best, float) else LogSum.of(best)]
+        upper = min(Fraction(x.bounds()[1]) for x in uppers if x is not None)
         distance = max(lp.bounds()[1] - lower, upper - lp.bounds()[0])
         rounded = Fraction(math.ceil(distance * 10**12), 10**12)
         stages.append(Stage(beta, point, value, Enclosure(lower, upper), rounded))
@@ -124,4 +123,4 @@ def _lowest_point(network: Network, ground: Gap, deadline: Deadline) -> FixedPoi
         if run.converged and run.log_z > -np.inf and (point := finder.proved(run.messages)):
             points.append(point)
         points.append(finder.first(None))
-    return max(points, key=lambda point: bounds(point.log_z), default=None)
+    return max(points, key=lambda point: point.log_z.bounds(), default=None)

@@ -10,39 +10,43 @@ from exactpoly.exact.integers import Floats
 from exactpoly.running import Deadline
 from exactpoly.variational.blocks import BALLS, EXACT, Array
 from exactpoly.variational.enclosure import ROOM, dominant_shape
-from exactpoly.variational.jacobians import ENTRY_ERROR, Chart, conditionals, narrow
+from exactpoly.variational.jacobians import ENTRY_ERROR, Chart, Sparse, conditionals, narrow
 from exactpoly.variational.network import normalised, sums
 from exactpoly.variational.tangents import Inertia
 
-MAX_DENSE = 2200
+MAX_DENSE, MAX_SPARSE_WORK = 2200, 2**29
 _UNDERFLOW = 1e-280
 
 
-def stability(chart: Chart, balls: Array, deadline: Deadline) -> bool | None:
+def stability(chart: Chart, jacobian: Sparse, deadline: Deadline) -> bool | None:
     """Whether the Jacobian of a parallel sweep has its eigenvalues inside the unit circle.
 
-    False means that one is outside. Eigenvalues on the circle give None.
+    They are if a power contracts, and one is outside if the trace of a power exceeds their
+    number. Eigenvalues on the circle give None.
     """
-    jacobian = chart.jacobian(BALLS, balls)
-    shape = dominant_shape(abs(jacobian), 500)
-    if shape is not None:
-        image = abs(jacobian) @ shape + ENTRY_ERROR * chart.reach(shape)
-        if (image * ROOM < shape).all():
+    power, rounding = jacobian, _rounding(chart.size)
+    error = ENTRY_ERROR * chart.reach(np.ones(chart.size)).max(initial=0)  # in the row-sum norm
+    while error < 1e100 and not deadline.expired:
+        size = abs(power)
+        norm = np.max(size.sum(axis=1), initial=0) * ROOM
+        shape = dominant_shape(size, 500 if power is jacobian else 20)
+        if (
+            shape is not None
+            and ((size @ shape + error * shape.max(initial=0)) * ROOM < shape).all()
+        ):
             return True
-    if chart.size > MAX_DENSE:
-        return None
-    power = jacobian.toarray()
-    error, rounding = np.full_like(power, ENTRY_ERROR), _rounding(power)
-    while not deadline.expired:
-        size = np.abs(power)
-        if (size + error).sum(axis=1).max() * ROOM < 1:
-            return True
-        if abs(np.trace(power)) > (chart.size + np.trace(error + rounding * size)) * ROOM:
+        if abs(power.trace()) > chart.size * (1 + error + rounding * norm) * ROOM:
             return False
-        if not error.max() < min(size.max(), 1e100):
+        if chart.size <= MAX_DENSE:
+            power = power.toarray() if power is jacobian else power
+        elif power.nnz**2 > MAX_SPARSE_WORK * chart.size:
             break
-        error = (size @ (error + rounding * size) + error @ (size + error)) * ROOM + _UNDERFLOW
-        power = power @ power
+        if not error < norm:
+            break
+        power, error = (
+            power @ power,
+            (error * (2 * norm + error) + rounding * norm**2) * ROOM + _UNDERFLOW,
+        )
     return None
 
 
@@ -70,7 +74,7 @@ def inertia(chart: Chart, balls: Array, stable: bool | None) -> Inertia | None:
     # A congruence that makes the matrix diagonally dominant shows its signs.
     vectors = np.linalg.eigh(matrix)[1]
     nearly_diagonal = vectors.T @ (matrix @ vectors)
-    spread = 3 * _rounding(matrix) * np.abs(matrix) + ENTRY_ERROR * (matrix != 0) + 2.0**-59
+    spread = 3 * _rounding(len(matrix)) * np.abs(matrix) + ENTRY_ERROR * (matrix != 0) + 2.0**-59
     errors = np.abs(vectors.T) @ (spread @ np.abs(vectors).sum(axis=1))
     diagonal = np.diag(nearly_diagonal)
     rest = np.abs(nearly_diagonal - np.diag(diagonal)).sum(axis=1)
@@ -118,6 +122,6 @@ def _bordered_hessian(chart: Chart, balls: Array) -> tuple[Floats, int]:
     return np.block([[-factors, border], [border.T, corner]]), len(slots)
 
 
-def _rounding(matrix: Floats) -> float:
+def _rounding(length: int) -> float:
     """Bounds the relative error of a dot product of this length, summed in any order."""
-    return (len(matrix) + 2) * 2.0**-52
+    return (length + 2) * 2.0**-52

@@ -23,7 +23,8 @@ from exactpoly.variational.network import Network
 BITS = 192
 RADIUS = 2.0**-130
 MAX_LOG = 50_000  # of a weight or a message; beyond it the numbers outgrow certificates
-MAX_INVERSE_SIZE, MAX_INVERSE_ENTRIES = 20_000, 2**23
+MAX_INVERSE_SIZE, MAX_INVERSE_ENTRIES = 12_000, 2**23
+MIN_SERIES_SIZE, MAX_SERIES_WORK, _SERIES_SCALE = 200, 2**30, 2.0**7
 ROOM = 1 + 2.0**-20  # covers the rounding of any sum of fewer than 2^30 nonnegative floats
 
 
@@ -91,7 +92,9 @@ def enclose(network: Network, logs: Floats, deadline: Deadline = NEVER) -> Box |
     jacobian = chart.jacobian(LOGS, logs)
     for inverse in _inverses(jacobian, deadline):
         defect = _defect(inverse, jacobian)
-        if (shape := dominant_shape(abs(defect), 500 if inverse is None else 30)) is None:
+        if (
+            shape := dominant_shape(abs(defect), 500 + chart.size if inverse is None else 30)
+        ) is None:
             continue
         gain = 1 if inverse is None else abs(inverse).sum(axis=1).max()
         with ctx.workprec(BITS):
@@ -114,22 +117,52 @@ def _defect(inverse: Sparse | None, jacobian: Sparse) -> Sparse:
 
 
 def _inverses(jacobian: Sparse, deadline: Deadline) -> Iterator[Sparse | None]:
-    """The identity, and then the inverse of I - J with its entries rounded ever less."""
+    """Ever better, and larger, approximations to the inverse of I - J."""
     yield None
+    if jacobian.shape[0] > MIN_SERIES_SIZE:
+        yield from _series(jacobian, deadline)
+    yield from _rounded_inverses(jacobian, deadline)
+
+
+def _series(jacobian: Sparse, deadline: Deadline) -> Iterator[Sparse]:
+    """I + J + J^2 + ..., with twice the terms each time. It converges where BP is stable."""
+    size = jacobian.shape[0]
+    inverse = sparse.eye_array(size, format="csr")
+    for _ in range(7):
+        deadline.check()
+        defect = _rounded(_defect(inverse, jacobian), _SERIES_SCALE)
+        if defect.nnz * inverse.nnz > MAX_SERIES_WORK * size or not abs(defect).max() < 100:
+            return
+        inverse = _rounded(inverse + defect @ inverse, _SERIES_SCALE)
+        if inverse.nnz > MAX_INVERSE_ENTRIES:
+            return
+        yield inverse
+
+
+def _rounded(matrix: Sparse, scale: float) -> Sparse:
+    rounded = sparse.csr_array((matrix * scale).rint() / scale)
+    rounded.eliminate_zeros()
+    return rounded
+
+
+def _rounded_inverses(jacobian: Sparse, deadline: Deadline) -> Iterator[Sparse]:
     from scipy.sparse.linalg import splu
 
     size = jacobian.shape[0]
     if size > MAX_INVERSE_SIZE:
         return
+    matrix = sparse.eye_array(size) - jacobian
     try:
-        factors = splu((sparse.eye_array(size) - jacobian).T.tocsc())
-    except RuntimeError:
+        factors = splu(matrix.T.tocsc())
+        dense = np.linalg.inv(matrix.toarray()) if 20 * factors.nnz > size**2 else None
+    except (RuntimeError, np.linalg.LinAlgError):
         return
     for scale in (2.0**7, 2.0**11, 2.0**16, 2.0**28, 2.0**50):
         parts = []
         for first in range(0, size, 256):
             deadline.check()
-            rows = factors.solve(np.eye(size, min(256, size - first), -first)).T
+            units = np.eye(size, min(256, size - first), -first)
+            rows = factors.solve(units).T if dense is None else dense[first : first + 256]
             parts.append(sparse.csr_array(np.rint(rows * scale) / scale))
             if not np.abs(rows).max() < 1e15 or sum(p.nnz for p in parts) > MAX_INVERSE_ENTRIES:
                 return
@@ -161,7 +194,7 @@ def _refined(
             return centre, 2 * size if size < 0.25 else arb("inf")
         term = (errors / size).astype(float)
         step = term = term if inverse is None else inverse @ term
-        for _ in range(2000):
+        for _ in range(2000 + chart.size):
             term = defect @ term
             step = step + term
             if not np.abs(term).max() > 1e-16:

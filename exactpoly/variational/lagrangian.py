@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Add, Mul, Symbol, exp, expand, log
+from sympy import Add, Dummy, Mul, Symbol, exp, expand, log
 
 from exactpoly.models.factors import WeightTable
 from exactpoly.models.graphs import FactorGraph
@@ -141,14 +141,21 @@ class Lagrangian:
                 self.multiplier(k, i, s): -log(self.cavity(k, i, s)) for i, s in self.members(k, x)
             }
         else:
-            belief, product = self.belief(k, x), self.variable_product(k, x)
+            # A cavity is a multiple of the product of all messages, over the edge's own.
+            belief, product = self.belief(k, x), Dummy(positive=True)
             values = {
-                self.multiplier(a, k, x): -log(self.symbol("c", f"i{k}", f"a{a}"))
-                - Add(*map(log, Mul.make_args(self.variable_product(k, x, a))))
+                self.multiplier(a, k, x): -log(
+                    self.symbol("c", f"i{k}", f"a{a}") * product / self.message(a, k, x)
+                )
                 for a in self.graph.factors_of[k]
             }
         normaliser = self.symbol("Z", f"{'a' if kind == 'factor' else 'i'}{k}")
-        return expand(self.derivative(belief).xreplace(values | {belief: product / normaliser}))
+        slope = expand(self.derivative(belief).xreplace(values | {belief: product / normaliser}))
+        return (
+            slope
+            if kind == "factor"
+            else expand(slope.xreplace({product: self.variable_product(k, x)}))
+        )
 
 
 def _entropy(table: list[Symbol]) -> Expression:

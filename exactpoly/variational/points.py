@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
@@ -20,9 +20,9 @@ from exactpoly.variational import curvature
 from exactpoly.variational.blocks import BALLS, EXACT, Array, Ring
 from exactpoly.variational.enclosure import BITS, RADIUS, Box
 from exactpoly.variational.jacobians import Chart
-from exactpoly.variational.network import Edge, Network, normalised, pieces
+from exactpoly.variational.network import Edge, Network, normalised, pieces, sums
 from exactpoly.variational.tangents import MAX_ENTRIES, Inertia, bethe_inertia
-from exactpoly.variational.values import Number, as_balls, bounds, logarithm, number, widened
+from exactpoly.variational.values import Number, as_balls, logarithm, number
 
 if TYPE_CHECKING:
     from exactpoly.variational.stationarity import Substitution
@@ -91,42 +91,38 @@ class FixedPoint:
         """From variables to factors, also by (factor, variable)."""
         return self._by_edge(self.network.cavities(self._ring, self._values))
 
-    @_computed
-    def _beliefs(self) -> tuple[Numbers, ...]:
+    def _beliefs(self, ring: Ring, messages: Array) -> Array:
         starts = self.network.graph.node_starts
-        flat = normalised(self._ring, self.network.products(self._ring, self._values), starts)
-        return tuple(pieces(tuple(map(number, flat)), starts))
+        return normalised(ring, self.network.products(ring, messages), starts)
 
-    @cached_property
-    def _spread(self) -> Fraction:
+    @property
+    def _spread(self) -> float:
         """More than the checker allows for the box, in ln Z_Bethe and relatively in beliefs."""
         graph = self.network.graph
         total = sum(q * (d + 1) ** 2 for q, d in zip(graph.sizes, graph.degrees, strict=True))
-        return 8 * Fraction(RADIUS) * (total + 1)
+        return 8 * RADIUS * (total + 1)
 
-    @cached_property
-    def belief_bounds(self) -> list[list[tuple[Fraction, Fraction]]]:
+    @_computed
+    def belief_bounds(self) -> tuple[tuple[Enclosure, ...], ...]:
         """As an enclosure's certificate states them."""
-
-        def around(belief: Number) -> tuple[Fraction, Fraction]:
-            lower, upper = widened(belief, self._spread * bounds(belief)[1])
-            return lower, min(upper, Fraction(1))
-
-        return [
-            [
-                around(b) if b != 0 and row.count(0) < len(row) - 1 else (Fraction(b != 0),) * 2
-                for b in row
-            ]
-            for row in self._beliefs
-        ]
+        graph, balls = self.network.graph, self._beliefs(BALLS, as_balls(self._values))
+        balls *= arb(1, self._spread)
+        live = ~(balls == 0)
+        balls[live & (np.repeat(sums(EXACT, live * 1, graph.node_starts), graph.sizes) == 1)] = arb(
+            1
+        )
+        return tuple(pieces(tuple(map(Enclosure.of, balls)), graph.node_starts))
 
     @cached_property
     def beliefs(self) -> tuple[Numbers, ...]:
         """For each variable and state."""
-        if self.exact is not None:
-            return self._beliefs
-        rows = self.belief_bounds
-        return tuple(tuple(a if a == b else Enclosure(a, b) for a, b in row) for row in rows)
+        if self.exact is None:
+            rows = self.belief_bounds
+            return tuple(
+                tuple(Fraction(b.lower) if b.lower == b.upper else b for b in row) for row in rows
+            )
+        flat = tuple(map(number, self._beliefs(EXACT, self.exact)))
+        return tuple(pieces(flat, self.network.graph.node_starts))
 
     @_computed
     def factor_beliefs(self) -> tuple[Numbers, ...]:
@@ -159,13 +155,13 @@ class FixedPoint:
         return number(self._z)
 
     @_computed
-    def log_z_bounds(self) -> tuple[Fraction, Fraction]:
+    def log_z_bounds(self) -> Enclosure:
         """As an enclosure's certificate states them."""
-        return widened(logarithm(self._z), self._spread)
+        return Enclosure.of(as_balls([self._z])[0].log() + arb(0, self._spread))
 
     @cached_property
     def log_z(self) -> Real:
-        return Enclosure(*self.log_z_bounds) if self.exact is None else logarithm(self._z)
+        return self.log_z_bounds if self.exact is None else logarithm(self._z)
 
     # The Lagrangian
 
@@ -175,7 +171,8 @@ class FixedPoint:
         network = self.network
         shares = normalised(self._ring, network.cavities(self._ring, self._values), network.starts)
         live = network.live(self.logs > -np.inf)[network.state_of]
-        found = (logarithm(1 / x) if used else None for x, used in zip(shares, live, strict=True))
+        log = logarithm if self.exact is None else cache(logarithm)
+        found = (log(1 / x) if used else None for x, used in zip(shares, live, strict=True))
         return network.by_edge(tuple(found))
 
     @_computed
@@ -216,7 +213,9 @@ class FixedPoint:
         """Whether parallel BP returns after small changes on the support; None if undecided."""
         if self.network.graph.is_forest:
             return True
-        return curvature.stability(self._chart, self.balls, self.deadline)
+        # Within a box, the Jacobian moves far less than ENTRY_ERROR leaves to spare.
+        jacobian = self.box.jacobian if self.box else self._chart.jacobian(BALLS, self.balls)
+        return curvature.stability(self._chart, jacobian, self.deadline)
 
     @_computed
     def inertia(self) -> Inertia | None:

@@ -30,9 +30,10 @@ def propagated(network: Network, support: Array, deadline: Deadline) -> Array | 
     """The fixed point that exact sweeps reach, unless its numbers are too long."""
     forest = network.graph.is_forest
     digits = min(FOREST_DIGITS, (MAX_DIGITS if forest else MAX_DIGITS // 4) // (network.size + 1))
+    sweeps = min(len(network.edges) + 2, 200)
     start = np.where(support, EXACT.one, EXACT.zero)
     run = propagate(
-        network, start, "forest" if forest else "parallel", 100, digits, deadline=deadline
+        network, start, "forest" if forest else "parallel", sweeps, digits, deadline=deadline
     )
     return run.states[-1] if run.outcome == Outcome.FIXED_POINT else None
 

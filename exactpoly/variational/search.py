@@ -1,6 +1,7 @@
 """Looking for a fixed point in floating point: BP, damping, Newton's method and a descent."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
@@ -9,11 +10,13 @@ from exactpoly.exact.integers import Floats
 from exactpoly.running import Deadline
 from exactpoly.variational.blocks import LOGS
 from exactpoly.variational.floats import differences, iterate
-from exactpoly.variational.jacobians import Chart
+from exactpoly.variational.jacobians import Chart, Sparse
 from exactpoly.variational.network import Network, levelled, normalised
 
-MAX_NEWTON_SIZE = 20_000
+MAX_FACTORED = 1500  # beyond it, the factors of a code's Jacobian fill in
+MAX_DESCENT_WORK = 10**7  # rounds times slots
 CLOSE = 1e-9
+_PATIENCE = 6  # Newton steps without much progress
 
 
 def candidates(network: Network, start: Floats | None, deadline: Deadline) -> Iterator[Floats]:
@@ -30,7 +33,7 @@ def _attempts(
     if start is not None:  # Newton stays near the start, even at a point that BP would leave
         yield newton(network, start, deadline)
     logs = np.where(network.support, 0, -np.inf) if start is None else start
-    for damping, sweeps in ((0, 60), (0.5, 500)):
+    for damping, sweeps in ((0, 60 + network.graph.is_forest * len(network.edges)), (0.5, 500)):
         run = iterate(network, logs, damping=damping, sweeps=sweeps, deadline=deadline)
         if network.contradicts(run.messages > -np.inf):
             return
@@ -41,6 +44,8 @@ def _attempts(
         if run.change < 1e-3 or damping:
             yield newton(network, run.messages, deadline)
     for rounds in (30, 100, 300, 1000, 3000):
+        if rounds > 100 and rounds * network.size > MAX_DESCENT_WORK:
+            return
         logs = descend(network, logs, rounds, deadline)
         yield newton(network, logs, deadline)
         if network.has_zeros:
@@ -60,10 +65,8 @@ def _pruned(
     return newton(network, run.messages, deadline)
 
 
-def newton(network: Network, logs: Floats, deadline: Deadline, steps: int = 60) -> Floats | None:
+def newton(network: Network, logs: Floats, deadline: Deadline) -> Floats | None:
     """Newton's method with a line search. The zeros of the messages stay as they are."""
-    from scipy.sparse.linalg import splu
-
     support = logs > -np.inf
     if network.contradicts(support) or not np.array_equal(network.reached(support), support):
         return None
@@ -72,28 +75,33 @@ def newton(network: Network, logs: Floats, deadline: Deadline, steps: int = 60) 
     def residual(at: Floats) -> Floats:
         return chart.coordinates(network.update(LOGS, chart.logs(at))) - at
 
+    factor = min(chart.size, 1.5 * network.graph.cycle_rank) <= MAX_FACTORED
     point = chart.coordinates(logs)
-    error = residual(point)
-    for _ in range(steps if chart.size <= MAX_NEWTON_SIZE else 0):
-        if np.abs(error / (1 + np.abs(point))).max(initial=0) < 1e-15 or deadline.expired:
+    error, norms = residual(point), [np.inf] * _PATIENCE
+    while (distance := np.abs(error / (1 + np.abs(point))).max(initial=0)) > 1e-15:
+        norms.append(float(np.linalg.norm(error)))
+        if norms[-1] > 0.7 * norms[-1 - _PATIENCE] or deadline.expired:
             break
-        # The shift keeps the step defined where the fixed points are not isolated.
-        matrix = (1 + 1e-13) * sparse.eye_array(chart.size) - chart.jacobian(
-            LOGS, chart.logs(point)
-        )
-        try:
-            step = splu(matrix.tocsc()).solve(error)
-        except RuntimeError:
-            break
-        for share in 0.5 ** np.arange(10) * min(1, 10 / np.abs(step).max()):
+        step = _newton_step(chart.jacobian(LOGS, chart.logs(point)), error, factor)
+        for share in 0.5 ** np.arange(10) * 10 / max(10, np.abs(step).max()):
             trial = residual(point + share * step)
-            if trial @ trial < (1 - share / 10) * (error @ error):
+            if np.linalg.norm(trial) < (1 - share / 20) * norms[-1]:
                 point, error = point + share * step, trial
                 break
         else:
             break
-    close = np.abs(error / (1 + np.abs(point))).max(initial=0) < CLOSE
-    return levelled(chart.logs(point), network.starts) if close else None
+    return levelled(chart.logs(point), network.starts) if distance < CLOSE else None
+
+
+def _newton_step(jacobian: Sparse, error: Floats, factor: bool) -> Floats:
+    from scipy.sparse.linalg import gmres, splu
+
+    # The shift keeps the step defined where the fixed points are not isolated.
+    matrix = (1 + 1e-13) * sparse.eye_array(len(error)) - jacobian
+    if factor:
+        with suppress(RuntimeError):
+            return np.nan_to_num(splu(matrix.tocsc()).solve(error))  # type: ignore[no-any-return]
+    return gmres(matrix, error, rtol=1e-6, restart=100, maxiter=2)[0]  # type: ignore[no-any-return]
 
 
 def descend(network: Network, logs: Floats, rounds: int, deadline: Deadline) -> Floats:

@@ -60,7 +60,9 @@ class BetheSolution(Result):
 
     @cached_property
     def _certified(self) -> bool:
-        return bool(self.fixed_points) and all(map(is_certifiable, self.fixed_points))
+        if not self.fixed_points:
+            return self.complete and not self.searched_all
+        return all(map(is_certifiable, self.fixed_points))
 
     @property
     def standing(self) -> Standing:
@@ -70,6 +72,10 @@ class BetheSolution(Result):
 
     def certificate(self) -> Certificate | None:
         """For the fixed points, their beliefs and their Bethe values; not for completeness."""
+        if self._certified and not self.fixed_points:  # Z = 0, and the local LP is infeasible
+            from exactpoly.relaxations.gap import gap
+
+            return gap(self.graph).certificate()
         return certificate(self.fixed_points) if self._certified else None
 
     def fields(self) -> Fields:
@@ -173,12 +179,15 @@ def _real(value: Number | None) -> Fields | None:
 
 
 def _fields(point: FixedPoint) -> Fields:
+    # Exact multipliers that are equal are one object, and are slow to write.
+    lambdas = {id(x): x for row in point.multipliers.values() for x in row}
+    written = {key: real(x) for key, x in lambdas.items()}
     edges = [
         {
             "factor": a,
             "variable": i,
             "message": list(map(_real, message)),
-            "lambda": list(map(real, point.multipliers[a, i])),
+            "lambda": [written[id(x)] for x in point.multipliers[a, i]],
         }
         for (a, i), message in point.messages.items()
     ]

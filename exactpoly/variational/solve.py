@@ -51,7 +51,7 @@ def bethe(
     logs = None if start is None else float_start(network, start)
     if network.contradicts(network.support):
         reason = "Z = 0: propagating the zero weights leaves no state, so no beliefs exist."
-        return BetheSolution(graph, (), True, reason, all, deadline=deadline)
+        return BetheSolution(graph, (), True, reason, deadline=deadline)
     finder = Finder(network, max_degree, deadline)
     chart = Chart(network, np.where(network.support, 0, -np.inf))
     if graph.is_forest or not chart.size:
@@ -91,8 +91,9 @@ class Finder:
                 failed.append(logs)
         if failed:
             raise LimitError(
-                "messages converge, but no fixed point could be proved: it may be singular, or "
-                "the model too large for an inverse of the Jacobian; try another start"
+                f"messages converge, with ln Z_Bethe about {network.partition(LOGS, failed[0]):.6g}"
+                ", but no fixed point could be proved: it is singular or nearly so, or the model "
+                "is too large for an inverse of the Jacobian; try another start"
             )
         raise LimitError("no method converged to a fixed point with beliefs; try another start")
 

@@ -1,6 +1,6 @@
 """The numbers that fixed points are reported in."""
 
-import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -44,7 +44,7 @@ class Logarithm(Real):
         return f"{self.constant} + " if self.constant else ""
 
 
-def as_balls(values: Array) -> Array:
+def as_balls(values: Iterable[Any]) -> Array:
     return np.array(
         [x.ball() if isinstance(x, Algebraic) else arb(x) for x in values], dtype=object
     )
@@ -69,18 +69,6 @@ def logarithm(value: Any, constant: int = 0) -> Real:
         if isinstance(exact, Algebraic)
         else ln(rational(exact)) + constant
     )
-
-
-def bounds(value: Number, bits: int = 128) -> tuple[Fraction, Fraction]:
-    lower, upper = value.bounds(bits) if isinstance(value, Real) else (value, value)
-    return Fraction(lower), Fraction(upper)
-
-
-def widened(value: Number, margin: Fraction) -> tuple[Fraction, Fraction]:
-    """Bounds at least `margin` beyond the value's, and no longer than the margin calls for."""
-    step = Fraction(2) ** (margin.numerator.bit_length() - margin.denominator.bit_length() + 1)
-    lower, upper = bounds(value, 192)
-    return (math.floor(lower / step) - 1) * step, (math.ceil(upper / step) + 1) * step
 
 
 def shortened(value: Cell) -> Cell:
