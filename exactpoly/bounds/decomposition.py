@@ -10,7 +10,14 @@ from typing import Any
 from exactpoly.bounds.bound import Effort
 from exactpoly.bounds.engine import Relaxation, maximise
 from exactpoly.bounds.forests import strengths
-from exactpoly.bounds.regions import Order, Regions, Scope, Term, checked_share, require_mixture
+from exactpoly.bounds.regions import (
+    Order,
+    Regions,
+    Scope,
+    checked_share,
+    mixed,
+    require_mixture,
+)
 from exactpoly.bounds.tables import Tables
 from exactpoly.errors import InputError
 from exactpoly.exact.logsums import LogSum
@@ -100,9 +107,7 @@ def concave_relaxation(
     graph, effort = as_graph(model), Effort.of(tolerance, iterations, time_limit)
     pairs = [(checked_share(weight), _pair(graph, new, given)) for weight, new, given in terms]
     regions, found = Regions.around(graph, (pair for _, pair in pairs))
-    weights: dict[Term, Fraction] = {}
-    for weight, pair in pairs:
-        weights[found[pair]] = weights.get(found[pair], 0) + weight
+    weights = mixed((weight, [found[pair]]) for weight, pair in pairs)
     return maximise("concave-relaxation", Tables(regions), weights, effort)
 
 

@@ -48,10 +48,7 @@ class Relaxation(Bound):
     def _point(self) -> Vector | None:
         if self.iterate is None or self.value == -math.inf:
             return None
-        layout, iterate = self.layout, self.iterate
-        scores = Objective.in_floats(layout, self.terms).scores(iterate.beliefs, iterate.messages)
-        losses = layout.maxima(scores)[layout.owners] - scores
-        return feasible_point(layout, iterate.point, losses)
+        return feasible_point(self.layout, self.iterate.point, self.iterate.losses)
 
     @cached_property
     def optimum(self) -> Enclosure:
@@ -140,27 +137,19 @@ def _left_out(tables: Tables) -> arb:
     return sum((log_weight_range(factor)[1] for factor in tables.homeless), arb())
 
 
-def explore(tables: Tables, terms: Mapping[Term, Fraction], effort: Effort) -> Iterate | None:
-    """The float search alone; None if zeros leave some table empty."""
-    if tables.empty:
-        return None
-    if not len(tables.counts):
-        return Iterate(np.zeros(0), np.zeros(0), np.zeros(0), 0, 0)
-    return search(Objective.in_floats(tables, terms), tables.float_floor - 1, effort)
-
-
 def maximise(
     method: str, tables: Tables, entropy: Sequence[Order] | Mapping[Term, Fraction], effort: Effort
 ) -> Relaxation:
     """A mixture of orders bounds the true entropy; mere weights of terms need not."""
     orders = None if isinstance(entropy, Mapping) else entropy
     terms = entropy if isinstance(entropy, Mapping) else mixed(entropy)
-    graph, iterate = tables.regions.graph, explore(tables, terms, effort)
+    graph, objective, iterate = tables.regions.graph, None, None
     value: Extended = -math.inf
-    objective, beliefs, converged = None, None, True
+    beliefs, converged = None, True
     with ctx.workprec(PRECISION):
-        if iterate and _left_out(tables).is_finite():
-            objective = Objective.in_balls(tables, terms)
+        if not tables.empty and _left_out(tables).is_finite():
+            floats = Objective.of(tables, terms)
+            iterate, objective = search(floats, effort), floats.in_balls()
             value = _dual_bound(objective, iterate)
     if iterate and value > -math.inf:
         flat = tables.full(iterate.point / tables.totals(iterate.point)[tables.owners])

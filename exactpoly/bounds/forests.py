@@ -10,8 +10,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from exactpoly.bounds.regions import mixed
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.integers import Floats
+from exactpoly.exact.vectors import Vector, vector
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.running import Deadline
 
@@ -20,7 +22,6 @@ Mixture = dict[Forest, Fraction]
 
 MAX_FORESTS = 64  # in the default mixture
 MAX_SPLITS = 5000
-_ENOUGH = 6
 
 
 def edges(graph: FactorGraph) -> list[int]:
@@ -76,22 +77,20 @@ def walk(graph: FactorGraph, forest: Forest) -> Iterator[tuple[int | None, int]]
                         queue += [u for u in graph.factors[index].scope if u != v]
 
 
-def appearances(graph: FactorGraph, mixture: Mixture) -> list[Fraction]:
+def appearances(graph: FactorGraph, mixture: Mixture) -> Vector:
     """Each factor's probability of lying in the forest; 1 if it closes no cycle by its nature."""
-    weights = [Fraction(len(factor.scope) < 2) for factor in graph.factors]
-    for forest, share in mixture.items():
-        for index in forest:
-            weights[index] += share
-    return weights
+    shares = mixed((share, forest) for forest, share in mixture.items())
+    return vector(shares.get(a, int(len(f.scope) < 2)) for a, f in enumerate(graph.factors))
 
 
 def balanced(graph: FactorGraph) -> Mixture:
     """A few forests with equal shares, which use the factors as evenly as they can."""
-    strongest = sorted(edges(graph), key=(-strengths(graph)).__getitem__)
+    strongest = sorted(edges(graph), key=(-strengths(graph)).tolist().__getitem__)
     uses = dict.fromkeys(strongest, 0)
     forests: list[Forest] = []
     scores: list[tuple[int, Fraction]] = []
-    while len(forests) < _ENOUGH or (scores[-1][0] and len(forests) < MAX_FORESTS):
+    enough = min(max(4096 // (len(strongest) + 1), 4), 24)  # small models can afford to be even
+    while len(forests) < enough or (scores[-1][0] and len(forests) < MAX_FORESTS):
         forests.append(greedy_forest(graph, sorted(strongest, key=uses.__getitem__)))
         for index in forests[-1]:
             uses[index] += 1

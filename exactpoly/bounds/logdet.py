@@ -15,6 +15,7 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from exactpoly.bounds.bound import PRECISION, Bound, Effort, above, below, sharpened, shown
 from exactpoly.bounds.moments import Matrix, semidefinite
+from exactpoly.bounds.newton import float_matrix
 from exactpoly.bounds.spectrahedron import Iterate, Program, iterates
 from exactpoly.bounds.tables import SEARCH_RANGE, Numbers, balls, log_weights
 from exactpoly.errors import InputError, LimitError
@@ -153,11 +154,7 @@ class _Spins:
         return np.where(support, logs, -penalty)
 
     def program(self, logs: Floats, binding: Mask) -> Program:
-        from scipy.sparse import csr_array
-
-        masses = self.masses
-        parts = (masses.values / 4, masses.columns, masses.starts)
-        matrix = csr_array(parts, shape=(masses.height, masses.width))
+        matrix = float_matrix(self.masses) / 4
         noise = np.diag([0] + [1 / 3] * self.graph.n)
         rows = matrix[np.flatnonzero(binding)]
         return Program(noise, (matrix.T @ logs)[1:], rows[:, 1:], rows[:, [0]].toarray().ravel())

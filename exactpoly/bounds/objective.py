@@ -1,6 +1,6 @@
 """The objective of a relaxation, and its dual bound, by one formula for floats and for balls."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from exactpoly.bounds.regions import Term
-from exactpoly.bounds.tables import Numbers, Tables, balls, sums
-from exactpoly.exact.rationals import to_fmpq
+from exactpoly.bounds.tables import Numbers, Tables, balls
+from exactpoly.exact.vectors import Vector, vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,53 +17,60 @@ class Objective:
     """The average log weight plus a combination of conditional entropies."""
 
     tables: Tables
+    exact: tuple[Vector, ...]  # `plain`, `given` and `whole`
     logs: Numbers  # for each entry
     plain: Numbers  # for each region, the weight of its entropy given nothing
     given: Numbers  # for each row, the weight of the cluster's entropy given the separator
     whole: Numbers  # for each entry, the weight of all terms of its region
 
     @classmethod
-    def in_floats(cls, tables: Tables, weights: Mapping[Term, Fraction]) -> Self:
-        return cls._of(tables, tables.float_logs, weights, lambda w: np.fromiter(w, float))
-
-    @classmethod
-    def in_balls(cls, tables: Tables, weights: Mapping[Term, Fraction]) -> Self:
-        return cls._of(tables, tables.ball_logs(), weights, lambda w: balls(map(to_fmpq, w)))
-
-    @classmethod
-    def _of(
-        cls,
-        tables: Tables,
-        logs: Numbers,
-        weights: Mapping[Term, Fraction],
-        convert: Callable[[Iterable[Any]], Numbers],
-    ) -> Self:
+    def of(cls, tables: Tables, weights: Mapping[Term, Fraction]) -> Self:
+        """In floats."""
         count, links = len(tables.counts), tables.regions.links
         keys: list[Any] = [*((region, None) for region in range(count)), *links]
-        values = convert(weights.get(key, 0) for key in keys)
-        whole = sums(np.array([region for region, _ in keys], np.int64), values, count)
-        return cls(
-            tables, logs, values[:count], values[count:][tables.row_links], whole[tables.owners]
+        exact = vector([weights.get(key, 0) for key in keys])
+        owners = np.array([region for region, _ in keys], np.int64)
+        totals = np.zeros(count, object)
+        np.add.at(totals, owners, exact.numerators.astype(object))
+        parts = (
+            exact[:count],
+            exact[count:][tables.row_links],
+            Vector(totals, exact.denominator)[tables.owners],
+        )
+        return cls(tables, parts, tables.float_logs, *(part.floats() for part in parts))
+
+    def in_balls(self) -> Self:
+        """At flint's working precision."""
+
+        def convert(exact: Vector) -> Numbers:
+            tops, places = np.unique(exact.numerators, return_inverse=True)
+            return (balls(tops.tolist()) / exact.denominator)[places]
+
+        return type(self)(
+            self.tables, self.exact, self.tables.ball_logs(), *map(convert, self.exact)
         )
 
-    def scores(self, beliefs: Numbers, messages: Numbers | int = 0) -> Numbers:
+    def scores(self, beliefs: Numbers, messages: Numbers | None = None) -> Numbers:
         """For each entry, its log weight, its messages, and the surprise of `beliefs` at it.
 
         An entropy is at most the average surprise of any beliefs (Gibbs' inequality), and messages
         cancel at every feasible point. So the regions' largest scores add up to an upper bound.
         At a feasible point, the objective is the average of its own scores.
         """
-        tables, count = self.tables, len(beliefs)
-        rows = self.given * _log(tables.marginals(beliefs)) + messages
-        scores: Numbers = self.logs - self.whole * _log(beliefs)
-        scores += (self.plain * _log(tables.totals(beliefs)))[tables.owners]
-        scores += sums(tables.members, rows[tables.member_rows], count)
-        if not isinstance(messages, int):
-            scores -= sums(tables.row_targets, messages, count)
+        tables, (plain, given, whole) = self.tables, self.exact
+        rows = _weighted_logs(self.given, given, tables.marginals(beliefs))
+        scores: Numbers = self.logs - _weighted_logs(self.whole, whole, beliefs)
+        scores += _weighted_logs(self.plain, plain, tables.totals(beliefs))[tables.owners]
+        if messages is not None:
+            rows += messages
+            np.subtract.at(scores, tables.row_targets, messages)
+        np.add.at(scores, tables.members, rows[tables.member_rows])
         return scores
 
 
-def _log(values: Numbers) -> Numbers:
-    """With 0 for the log of 0, which only ever meets a factor 0."""
-    logs: Numbers = np.log(np.where(values == 0, values + 1, values))
-    return logs
+def _weighted_logs(weights: Numbers, exact: Vector, values: Numbers) -> Numbers:
+    """Without the log of 0, which only ever meets a mass of 0."""
+    used = np.flatnonzero(exact.numerators)
+    used, products = used[values[used] != 0], weights.copy()
+    products[used] *= np.log(values[used])
+    return products

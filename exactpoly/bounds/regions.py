@@ -4,17 +4,19 @@ Regions 0 to n - 1 are the variables. A *link* makes a region's table sum to tha
 No region is at both ends of links: the larger ends are *clusters*, the smaller ones *separators*.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from exactpoly.errors import InputError
 from exactpoly.exact.rationals import RationalLike, rational
 from exactpoly.models.graphs import FactorGraph
 
+T = TypeVar("T")
 Scope = tuple[int, ...]
 
 
@@ -43,12 +45,16 @@ def require_mixture(shares: Iterable[Fraction]) -> None:
         raise InputError(f"the shares must add up to 1, not to {total}")
 
 
-def mixed(orders: Iterable[Order]) -> dict[Term, Fraction]:
-    weights: dict[Term, Fraction] = {}
-    for share, terms in orders:
-        for term in terms:
-            weights[term] = weights[term] + share if term in weights else share
-    return weights
+def mixed(groups: Iterable[tuple[Fraction, Iterable[T]]]) -> dict[T, Fraction]:
+    """For each member of the groups, such as the terms of orders, the sum of its shares."""
+    groups = list(groups)
+    unit, tops = math.lcm(*(share.denominator for share, _ in groups)), dict[T, int]()
+    for share, members in groups:
+        top = int(share * unit)
+        for member in members:
+            tops[member] = tops.get(member, 0) + top
+    known = {top: Fraction(top, unit) for top in set(tops.values())}
+    return {member: known[top] for member, top in tops.items()}
 
 
 @dataclass(frozen=True, eq=False)

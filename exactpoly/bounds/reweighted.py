@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactpoly.bounds.bound import Effort
-from exactpoly.bounds.engine import Relaxation, explore, maximise
+from exactpoly.bounds.engine import Relaxation, maximise
 from exactpoly.bounds.forests import (
     Mixture,
     appearances,
@@ -18,6 +18,8 @@ from exactpoly.bounds.forests import (
     greedy_forest,
     walk,
 )
+from exactpoly.bounds.interior import search
+from exactpoly.bounds.objective import Objective
 from exactpoly.bounds.regions import Order, Regions, Term, checked_share, mixed, require_mixture
 from exactpoly.bounds.tables import Tables
 from exactpoly.errors import InputError
@@ -63,7 +65,7 @@ def trw(
     if optimise and not tables.empty and edges(graph):
         mixture = _optimised(tables, mixture, effort)
     found = maximise("trw", tables, _orders(tables.regions, mixture), effort)
-    return replace(found, weights=vector(appearances(graph, mixture)))
+    return replace(found, weights=appearances(graph, mixture))
 
 
 def independent(model: ModelLike) -> Relaxation:
@@ -122,15 +124,14 @@ def _optimised(tables: Tables, mixture: Mixture, effort: Effort) -> Mixture:
     indices = edges(graph)
 
     def evaluate(mixture: Mixture) -> tuple[float, Floats]:
-        found = explore(tables, mixed(_orders(tables.regions, mixture)), rough)
-        beliefs = found.point if found else np.zeros(0)
-        entropies = tables.totals(-beliefs * np.log(beliefs))
+        found = search(Objective.of(tables, mixed(_orders(tables.regions, mixture))), rough)
+        entropies = tables.totals(-found.point * np.log(found.point))
         informations = np.zeros(len(graph.factors))
         for index, home in zip(indices, range(graph.n, len(entropies)), strict=True):
             informations[index] = (
                 entropies[list(graph.factors[index].scope)].sum() - entropies[home]
             )
-        return found.bound if found else 0, informations
+        return found.bound, informations
 
     def worth(mixture: Mapping[frozenset[int], Fraction], informations: Floats) -> float:
         return sum(float(share) * informations[list(f)].sum() for f, share in mixture.items())

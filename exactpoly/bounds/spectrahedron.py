@@ -58,8 +58,12 @@ def _half_log_det(matrix: Floats) -> float:
     return float(np.log(np.diag(np.linalg.cholesky(matrix))).sum())
 
 
+def _inverse_root(matrix: Floats) -> Any:
+    return np.linalg.inv(np.linalg.cholesky(matrix))
+
+
 def _matrix_step(matrix: Floats, change: Floats) -> float:
-    root = np.linalg.inv(np.linalg.cholesky(matrix))
+    root = _inverse_root(matrix)
     return step_length(np.ones(1), np.linalg.eigvalsh(root @ change @ root.T)[:1])
 
 
@@ -73,7 +77,7 @@ def _advance(
     primals, p = [x + program.noise, x], program.offsets + rows @ x[i, j]
     if np.any(p <= 0) or not len(i):
         raise np.linalg.LinAlgError
-    inverses = [np.linalg.inv(primal) for primal in primals]
+    inverses = [root.T @ root for root in map(_inverse_root, primals)]
     system = (rows.T @ (rows * (z / p)[:, None])).toarray()
     for a, b in zip(inverses, duals, strict=True):
         for left, right in ((a[i], b[j]), (a[j], b[i])):
@@ -87,7 +91,7 @@ def _advance(
         both = goals[0] + goals[1]
         wanted = program.costs + (both + both.T)[i, j] + rows.T @ (target / p)
         dx = np.zeros_like(x)
-        dx[i, j] = dx[j, i] = dgetrs(*factors, wanted)[0]
+        dx[i, j] = dx[j, i] = dgetrs(*factors, wanted, trans=1)[0]
         news = [g - a @ dx @ w for g, a, w in zip(goals, inverses, duals, strict=True)]
         changes = [(new + new.T) / 2 - w for new, w in zip(news, duals, strict=True)]
         dp = rows @ dx[i, j]

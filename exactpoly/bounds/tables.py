@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from numpy.typing import NDArray
 
 from exactpoly.bounds.regions import Regions, Scope
@@ -43,7 +43,8 @@ def log_weights(factor: Factor) -> list[arb]:
     """Balls around the logs of the weights; meaningless where the weight is 0."""
     if isinstance(factor, WeightTable):
         return [arb(to_fmpq(weight or 1)).log() for weight in factor.values]
-    return [-arb(to_fmpq(e)) if isinstance(e, Fraction) else arb() for e in factor.energies]
+    energies: Any = factor.energies
+    return [arb() if type(e) is float else arb(fmpq(-e.numerator, e.denominator)) for e in energies]
 
 
 def log_weight_range(factor: Factor) -> tuple[arb, arb]:

@@ -198,3 +198,10 @@ def test_mean_field_reaches_the_best_of_a_mesh_and_structure_helps():
     )
     naive = ep.mean_field(model).value
     assert max(point.value for point in mesh) <= naive < ep.mean_field(model, structured=True).value
+
+
+def test_the_compiled_factorisation_gives_the_same_bracket(monkeypatch):
+    expected = ep.entropy_decomposition("potts-3-4x4", entries=27).optimum
+    monkeypatch.setattr("exactpoly.bounds.newton.COMPILED_FROM", 0)
+    found = ep.entropy_decomposition("potts-3-4x4", entries=27).optimum
+    assert expected.upper - 1e-9 < found.lower <= found.upper < expected.lower + 1e-9
