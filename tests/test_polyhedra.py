@@ -3,7 +3,7 @@ import random
 import signal
 import sys
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations
 from unittest import mock
 
 import numpy as np
@@ -12,22 +12,19 @@ from flint import fmpq_mat
 from hypothesis import given, settings, strategies as st
 
 import exactpoly as ep
-from exactpoly.polytopes import redundancy, worker
+from exactpoly.polytopes import engine, redundancy, search, worker
 from exactpoly.polytopes.polyhedron import Polyhedron
 from exactpoly.running import Deadline
 from tests.certificates import verified
-from tests.polyhedra import by_constraints, polyhedra, rows
+from tests.polyhedra import by_constraints, cube, cut_polytope, polyhedra, rows
 
 hull, bounded_by = Polyhedron.from_generators, Polyhedron.from_inequalities
 
 
-def cube(n):
-    return bounded_by(np.vstack([np.eye(n, dtype=int), -np.eye(n, dtype=int)]), [1] * n + [0] * n)
-
-
-def cut_polytope(n):
-    sides = product((0, 1), repeat=n - 1)
-    return hull([[a ^ b for a, b in combinations((0, *side), 2)] for side in sides])
+@pytest.fixture(autouse=True, params=list(engine.Engine))
+def either_engine(request, monkeypatch):
+    for module in engine, search:
+        monkeypatch.setattr(module, "default_engine", lambda cone: request.param)
 
 
 def by_facets(polyhedron):
@@ -175,8 +172,8 @@ def test_bad_input_is_named(build, message):
 
 def test_a_time_limit_stops_the_engine_and_leaves_it_usable():
     with pytest.raises(ep.TimeLimitError):
-        ep.vertices(cube(40), time_limit=0.2)
-    assert len(cube(8).vertices) == 256
+        ep.vertices(cube(40), engine="cdd", time_limit=0.2)
+    assert len(ep.vertices(cube(8), engine="cdd").vertices) == 256
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")

@@ -19,6 +19,8 @@ CASES = {
     "hull": hull([[0, 0], [2, 0], [0, "1/2"], [1, 0]]),
     "wedge": hull([[0, 0, 1], [1, 0, 1]], rays=[[1, 1, 0], [-1, -1, 0], [1, 0, 0]]),
     "prism": hull([[0, 0], [1, 0]], rays=[[0, 1]]),
+    "pyramid": hull([[0, 0, 0], [0, 1, 0], [1, 0, 0], [1, 1, 0], [0, 0, 1]]),
+    "quadrant": hull([[0, 0]], rays=[[0, 1], [1, 0]]),
     "nothing": hull(ambient_dimension=2),
     "code": ep.fundamental_polytope(Code(3, ((0, 1), (0, 1, 2)))),
     "cone": ep.fundamental_cone(Code(3, ((0, 1, 2),))),
@@ -53,6 +55,8 @@ def vertices_are_true(certificate):
     if not claim["vertices"]:
         return actual.is_empty
     listed = hull(claim["vertices"], rays=claim["rays"], lines=claim["lines"])
+    if claim["complete"] and listed != actual:
+        return False
     return listed.lines == actual.lines and all(
         len(set(getattr(listed, name)) & set(getattr(actual, name))) == len(claim[name])
         for name in ("vertices", "rays")
@@ -62,6 +66,8 @@ def vertices_are_true(certificate):
 def facets_are_true(certificate):
     actual, claim = polyhedron_in(certificate), certificate["claim"]
     listed = from_rows(claim["facets"], claim["equations"], actual.ambient_dimension)
+    if claim["complete"] and listed != actual:
+        return False
     shared = set(listed.facets) & set(actual.facets)
     same_hull = listed.equations == actual.equations
     return same_hull and (len(shared), len(actual.equations)) == (
@@ -103,8 +109,10 @@ def test_every_mutant_is_rejected_or_true(name, compute, is_true):
 @given(polyhedra(), st.lists(NUMBERS, min_size=4, max_size=4))
 def test_every_certificate_is_accepted(polyhedron, costs):
     costs = costs[: polyhedron.ambient_dimension]
-    assert ("is empty" in verified(ep.vertices(polyhedron))) == polyhedron.is_empty
-    assert ("is empty" in verified(ep.facets(polyhedron))) == polyhedron.is_empty
+    for listed in ep.vertices, ep.facets:
+        ending = "is empty" if polyhedron.is_empty else "is missing"
+        assert verified(listed(polyhedron)).endswith(ending)
+        assert verified(listed(polyhedron, orbits=True)).endswith(("is empty", "not verified"))
     forms = (
         polyhedron,
         Polyhedron(polyhedron.v_description()),

@@ -89,7 +89,7 @@ def test_refusals(cli, triangle, tmp_path):
     dense.write_text(" ".join("1" * 40) + "\n" + " ".join("10" * 20) + "\n")
     for arguments, status, message in [
         (("vertices", dense), 3, "too large"),
-        (("vertices", "tanner-155", "--time-limit", "0.2"), 3, "time limit"),
+        (("vertices", "tanner-155", "--time-limit", "0"), 3, "time limit"),
         (("vertices", triangle, "--cone"), 2, "--cone"),
         (("vertices", triangle, "--output", tmp_path / "x.ine"), 2, ".ext"),
         (("facets", triangle, "--count", "--output", tmp_path / "x.ine"), 2, "--count"),

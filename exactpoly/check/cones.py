@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import gcd
 from typing import Any
 
-from .grammar import indices, items, record, require, scaled
+from .grammar import index, indices, items, record, require, scaled
 from .linear import has_rank
 from .polyhedra import Described, Row, rows_of, unit
 
@@ -56,9 +56,52 @@ def verify_dual(given: Described, rays: list[Row], lines: list[Row]) -> list[fro
     return faces
 
 
-def verify_reduced(given: Described, rays: list[Row], lines: list[Row], evidence: Any) -> Span:
-    """These are a basis of the lines, and distinct extreme rays, of the given cone itself."""
-    dependencies, interior, witnesses = record(evidence, "dependencies", "interior", "witnesses")
+def verify_cover(given: Described, faces: list[frozenset[int]], lines: int, evidence: Any) -> None:
+    """Every facet of the given cone is among these proper faces.
+
+    The cells form a cycle modulo 2 on the boundary, so they cover all of it an odd number of
+    times if they cover any part so. Following a flag of faces down to nothing shows that they do.
+    """
+    dependencies, cells, flag = record(evidence, "dependencies", "cells", "flag")
+    span = _known_lines(given, dependencies)
+    dimension = given.n + 1 - lines - len(span.basis)
+    face = sum(1 << k for k, row in enumerate(given.rays) if row not in span)
+    masks = [face & sum(1 << k for k in rows) for rows in faces]
+    chain: set[int] = set()
+    for mask, simplices in zip(masks, items(cells, len(faces)), strict=True):
+        for rows in items(simplices):
+            cell = sum(1 << k for k in indices(items(rows, dimension - 1), len(given.rays)))
+            require(not cell & ~mask, "a cell does not lie in the face of its entry")
+            chain ^= {cell}
+    require(not _boundary(chain), "the cells leave a gap, so an entry may be missing")
+    for step, number in enumerate(items(flag, dimension)):
+        smaller = face & masks[index(number, len(masks))]
+        require(smaller != face, "the faces of the flag do not shrink")
+        face, chain = smaller, _boundary(chain) if step else chain
+        chain = {cell for cell in chain if not cell & ~face}
+    require(not face and chain == {0}, "the cells do not cover the boundary")
+
+
+def _boundary(chain: set[int]) -> set[int]:
+    """The sides that belong to an odd number of the cells. A cell has a bit for each row."""
+    sides: set[int] = set()
+    for cell in chain:
+        rest = cell
+        while rest:
+            sides ^= {cell ^ (rest & -rest)}
+            rest &= rest - 1
+    return sides
+
+
+def verify_reduced(
+    given: Described, rays: list[Row], lines: list[Row], evidence: Any, spanning: list[Row] | None
+) -> Span:
+    """These are a basis of the lines, and distinct extreme rays, of the given cone itself.
+
+    The rays in `spanning`, unless that is None, generate the cone together with the lines.
+    """
+    fields = ["dependencies", "interior", "witnesses"] + ["combinations"] * (spanning is not None)
+    dependencies, interior, witnesses, *combinations = record(evidence, *fields)
     span = _known_lines(given, dependencies)
     spanned = all(line in span for line in lines)
     independent = len(Span(lines).basis) == len(lines) == len(span.basis)
@@ -78,6 +121,11 @@ def verify_reduced(given: Described, rays: list[Row], lines: list[Row], evidence
     for number, witness in enumerate(rows_of(items(witnesses, len(rays)), given.n)):
         require(zeros(witness) == [found[number]], f"entry {number} is not shown to be extreme")
     require(len(set(found)) == len(found), "an entry is repeated")
+    if spanning is not None:
+        sums = [_combination(spanning, entry)[1] for entry in items(combinations[0])]
+        require(
+            others.keys() <= set(map(span.remainder, spanning + sums)), "an entry may be missing"
+        )
     return span
 
 
@@ -94,14 +142,19 @@ def _known_lines(given: Described, dependencies: Any) -> Span:
     """Rays with a positive combination that lies in the span of lines are lines themselves."""
     span = Span(given.lines)
     for dependency in items(dependencies):
-        numbers, weights = record(dependency, "rows", "weights")
-        rows = [given.rays[k] for k in indices(numbers, len(given.rays))]
-        factors, _ = scaled(weights, len(rows))
-        require(rows and min(factors) > 0, "the weights of a dependency must be positive")
-        total = tuple(_values(_sparse(zip(*rows, strict=True)), tuple(factors)))
+        rows, total = _combination(given.rays, dependency)
         require(total in span, "a dependency does not sum to 0")
         span.extend(rows)
     return span
+
+
+def _combination(candidates: list[Row], entry: Any) -> tuple[list[Row], Row]:
+    """Some of the rows, and a positive multiple of their sum with positive weights."""
+    numbers, weights = record(entry, "rows", "weights")
+    rows = [candidates[k] for k in indices(numbers, len(candidates))]
+    factors, _ = scaled(weights, len(rows))
+    require(rows and min(factors) > 0, "the weights of a combination must be positive")
+    return rows, tuple(_values(_sparse(zip(*rows, strict=True)), tuple(factors)))
 
 
 def _primitive(row: Row | list[int]) -> Row:

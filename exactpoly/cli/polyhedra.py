@@ -1,10 +1,9 @@
-"""What `vertices` and `facets` share: the polyhedron that an input means, and cdd output."""
+"""The polyhedron that an input means."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
-from exactpoly.cli.options import Destination
 from exactpoly.decoding.polytope import fundamental_cone, fundamental_polytope
 from exactpoly.errors import InputError
 from exactpoly.formats.inputs import load
@@ -49,15 +48,3 @@ def load_polyhedron(
     if as_model:
         raise InputError(f"{name}: --marginal, --full and --projected need a model or a code")
     return model
-
-
-def wants_cdd(destination: Destination, ending: str, count_only: bool) -> bool:
-    """Whether the output is to be a cdd file, which for this command has the given ending."""
-    output = destination.output
-    if destination.format or not output or output.suffix.lower() not in (".ine", ".ext"):
-        return False
-    if output.suffix.lower() != ending:
-        raise InputError(f"{output}: `vertices` writes .ext files, and `facets` writes .ine files")
-    if count_only:
-        raise InputError(f"{output}: this file holds the whole list, so leave out --count")
-    return True

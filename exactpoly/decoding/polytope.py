@@ -1,6 +1,7 @@
 """The fundamental polytope and cone of a code, with every inequality written out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,22 +10,31 @@ from exactpoly.exact.integers import Integers
 from exactpoly.models.codes import Code, CodeLike, as_code
 from exactpoly.polytopes.descriptions import HDescription
 from exactpoly.polytopes.polyhedron import Polyhedron, Provenance
+from exactpoly.polytopes.symmetry import Frame
 
 MAX_ENTRIES = 5_000_000  # inequalities times coordinates
+
+_MOVES = "automorphisms of the Tanner graph"
 
 
 def fundamental_polytope(code: CodeLike) -> Polyhedron:
     """The points of the unit cube that satisfy the odd-set inequalities of every check."""
     code = as_code(code)
     count = sum(2 ** len(check) // 2 for check in code.checks) + 2 * code.n
-    return _polyhedron(code, "fundamental-polytope", count, _odd_sets, np.array([[0, 1], [1, -1]]))
+    bounds = np.array([[0, 1], [1, -1]])
+    polytope = _polyhedron(code, "fundamental-polytope", count, _odd_sets, bounds)
+    frame = Frame.of_reflections(
+        np.ones(code.n, np.int64), f"reflections by codewords and {_MOVES}"
+    )
+    return replace(polytope, frame=frame)
 
 
 def fundamental_cone(code: CodeLike) -> Polyhedron:
     """The x >= 0 in which no bit exceeds the sum of the other bits of any of its checks."""
     code = as_code(code)
     count = sum(map(len, code.checks)) + code.n
-    return _polyhedron(code, "fundamental-cone", count, _single_bits, np.array([[0, 1]]))
+    cone = _polyhedron(code, "fundamental-cone", count, _single_bits, np.array([[0, 1]]))
+    return replace(cone, frame=Frame.of_coordinates(code.n, _MOVES))
 
 
 def _odd_sets(degree: int) -> Integers:

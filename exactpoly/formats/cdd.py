@@ -1,21 +1,23 @@
 """The .ine and .ext files of cdd and lrs. docs/polyhedra.md lists what is understood."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.integers import Integers
 from exactpoly.exact.rationals import rational
-from exactpoly.exact.vectors import Vector, vector
+from exactpoly.exact.vectors import vector
 from exactpoly.files import Source
 from exactpoly.polytopes.cones import matrix, primitive
 from exactpoly.polytopes.descriptions import HDescription, Projection, VDescription, origin
+from exactpoly.polytopes.listings import Listing
 from exactpoly.polytopes.polyhedron import Objective, Polyhedron
+from exactpoly.polytopes.spelling import over_one, separated, spelled
 
 MAX_COLUMNS = 5000
 
@@ -227,23 +229,40 @@ def write_cdd(polyhedron: Polyhedron) -> Iterator[str]:
     """The lines of a file with the polyhedron's own description: .ine or .ext accordingly."""
     given = polyhedron.description
     shown = given.source if isinstance(given, Projection) else given
-    if isinstance(shown, HDescription):
-        yield "H-representation\n"
-        linear, blocks = shown.equations, [shown.equations, shown.inequalities]
-    else:
-        yield "V-representation\n"
-        linear, blocks = shown.lines, [shown.lines, shown.points, shown.rays]
-    if len(linear):
-        yield _listing("linearity", range(len(linear)))
-    yield f"begin\n {sum(map(len, blocks))} {shown.ambient_dimension + 1} rational\n"
-    for block in blocks:
-        for row in block:
-            denominator = int(row[0]) if isinstance(shown, VDescription) else 1
-            yield f" {' '.join(Vector(row, denominator or 1).texts())}\n"
-    yield "end\n"
+    *proper, linear = vars(shown).values()
+    yield from _block(type(shown), linear, proper, sum(map(len, proper)))
     if isinstance(given, Projection):
         yield _listing("project", given.coordinates)
-    if objective := polyhedron.objective:
+    yield from _goal(polyhedron.objective)
+
+
+def write_listing(listing: Listing) -> Iterator[str]:
+    """The same for the result of `vertices` or `facets`, which need not fit into memory."""
+    *names, linear = listing.kinds
+    if not listing.complete:
+        yield f"* {listing.found.warning}{' One entry per orbit.' * listing.by_orbits}\n"
+    blocks = chain.from_iterable(map(listing.shown, names))
+    count = sum(map(listing.length, names))
+    yield from _block(listing.form, listing.parts[linear].rays, blocks, count)
+    if listing.form is HDescription:  # otherwise cdd would read the rows as constraints
+        yield from _goal(listing.polyhedron.objective)
+
+
+def _block(form: type, linear: Integers, others: Iterable[Integers], count: int) -> Iterator[str]:
+    yield f"{'H' if form is HDescription else 'V'}-representation\n"
+    if len(linear):
+        yield _listing("linearity", range(len(linear)))
+    yield f"begin\n {len(linear) + count} {linear.shape[1]} rational\n"
+    quotients = (
+        over_one(rows) if form is HDescription else (rows, np.maximum(rows[:, :1], 1))
+        for rows in chain([linear], others)
+    )
+    yield from spelled(quotients, separated(" ", " ", "\n", linear.shape[1]))
+    yield "end\n"
+
+
+def _goal(objective: Objective | None) -> Iterator[str]:
+    if objective:
         yield f"{objective.sense}\n {' '.join(objective.row.texts())}\n"
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from exactpoly.errors import LimitError
+from exactpoly.marginals.frames import frame
 from exactpoly.marginals.joints import MAX_ENTRIES, assignment_matrix, entries_of
 from exactpoly.marginals.local import allowed, labels, local_equations, node_labels
 from exactpoly.models.graphs import FactorGraph
@@ -40,8 +41,7 @@ def local_polytope(
     free = allowed(graph) if reduced else np.ones(width, dtype=bool)
     description = HDescription(signs[free], np.vstack([equations, signs[~free]]))
     polytope = Polyhedron(description, labels=tuple(labels(graph)))
-    polytope = polytope.project(_later_states(graph)) if projected else polytope
-    return replace(polytope, provenance=_provenance(graph, "local", reduced, projected))
+    return _of_model(polytope, graph, "local", reduced, projected)
 
 
 def marginal_polytope(
@@ -65,8 +65,7 @@ def marginal_polytope(
         points[np.arange(len(points)), columns + 1] = 1
     names = node_labels(graph) if projected else labels(graph)
     polytope = Polyhedron(VDescription(points, points[:0], points[:0]), labels=tuple(names))
-    polytope = polytope.project(_later_states(graph)) if projected else polytope
-    return replace(polytope, provenance=_provenance(graph, "marginal", reduced, projected))
+    return _of_model(polytope, graph, "marginal", reduced, projected)
 
 
 def _width(graph: FactorGraph) -> int:
@@ -85,6 +84,11 @@ def _require_size(rows: int, width: int) -> None:
         )
 
 
-def _provenance(graph: FactorGraph, kind: str, reduced: bool, projected: bool) -> Provenance:
+def _of_model(
+    polytope: Polyhedron, graph: FactorGraph, kind: str, reduced: bool, projected: bool
+) -> Polyhedron:
+    polytope = polytope.project(_later_states(graph)) if projected else polytope
     name = f"{'projected-' * projected}{'reduced-' * reduced}{kind}-polytope"
-    return Provenance(graph.as_data(), name)
+    small = polytope.ambient_dimension**2 <= MAX_ENTRIES
+    functions = frame(graph, projected=projected) if small else None
+    return replace(polytope, provenance=Provenance(graph.as_data(), name), frame=functions)

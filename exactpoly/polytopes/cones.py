@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from typing import Self
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 
-from exactpoly.exact.integers import Indices, Integers, holding, integers, magnitude
+from exactpoly.exact.integers import (
+    Indices,
+    Integers,
+    dot,
+    holding,
+    integers,
+    magnitude,
+    plus,
+    times,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +38,36 @@ class Cone:
         lines, free, basis = echelon(self.lines)
         if not len(lines):
             return Cone(primitive(self.rays), lines)
-        reduced = product(self.rays, basis.T)
-        rays = np.zeros(self.rays.shape, dtype=reduced.dtype)
-        rays[:, free] = reduced
+        inner = product(self.rays, basis.T)
+        rays = np.zeros(self.rays.shape, dtype=inner.dtype)
+        rays[:, free] = inner
         return Cone(primitive(rays), lines)
+
+
+@dataclass(frozen=True, eq=False)
+class Pointed:
+    """The dual of a cone as the ``z @ basis`` with ``rows @ z >= 0``, plus the span of `lines`.
+
+    The rows are distinct and have full column rank. Multiples of the basis are in normal form.
+    """
+
+    rows: Integers
+    basis: Integers
+    lines: Integers
+
+    @classmethod
+    def dual_of(cls, cone: Cone) -> Self:
+        lines, free, _ = echelon(echelon(distinct_rows(np.vstack([cone.rays, cone.lines])))[2])
+        pivots = np.delete(np.eye(cone.width, dtype=np.int64), free, axis=0)
+        basis = primitive(echelon(np.vstack([cone.lines, pivots]))[2])
+        rows = primitive(product(cone.rays, basis.T))
+        return cls(distinct_rows(rows[(rows != 0).any(axis=1)]), basis, lines)
+
+    def lifted(self, rays: Integers) -> Integers:
+        """Primitive rays in the coordinates of the cone."""
+        return (
+            rays if len(self.basis) == self.basis.shape[1] else primitive(product(rays, self.basis))
+        )
 
 
 def matrix(rows: Sequence[Sequence[int]] | Sequence[Integers], width: int) -> Integers:
@@ -48,7 +83,38 @@ def product(left: Integers, right: Integers) -> Integers:
 
 def primitive(rows: Integers) -> Integers:
     """Each row divided by the greatest common divisor of its entries."""
-    return integers(rows // np.maximum(np.gcd.reduce(rows, axis=1, initial=0), 1)[:, None])
+    rows = rows.copy()
+    unsure = np.flatnonzero(~(np.abs(rows) == 1).any(axis=1))
+    divisors = np.gcd.reduce(rows[unsure], axis=1, initial=0)
+    common = divisors > 1
+    rows[unsure[common]] //= divisors[common, None]
+    return integers(rows)
+
+
+def reduced(rows: Integers) -> Integers:
+    """The whole matrix divided by the greatest common divisor of its entries."""
+    return primitive(rows.reshape(1, -1)).reshape(rows.shape)
+
+
+def inverse(square: Integers) -> Integers:
+    """A positive multiple of the inverse."""
+    size = len(square)
+    tops, _ = fmpq_mat(fmpz_mat(size, size, square.ravel().tolist())).inv().numer_denom()
+    return integers(map(int, tops.entries())).reshape(size, size)
+
+
+def dual_basis(rows: Integers) -> Integers:
+    """Rows of the same span, whose products with these are a multiple of the identity."""
+    return reduced(product(inverse(product(rows, rows.T)), rows))
+
+
+def orthogonal_part(rows: Integers, lines: Integers) -> Integers:
+    """A positive multiple of the rows' projections along independent lines."""
+    if not len(lines):
+        return rows
+    dual = dual_basis(lines)
+    along = product(product(rows, dual.T), lines)
+    return reduced(plus(times(rows, dot(dual[0], lines[0])), -along))
 
 
 def echelon(rows: Integers) -> tuple[Integers, Indices, Integers]:
@@ -60,14 +126,14 @@ def echelon(rows: Integers) -> tuple[Integers, Indices, Integers]:
     width = rows.shape[1]
     form, scale, rank = fmpz_mat(len(rows), width, rows[:, ::-1].ravel().tolist()).rref()
     sign = 1 if scale > 0 else -1
-    reduced = matrix([[sign * int(x) for x in row] for row in form.tolist()[:rank]], width)
-    pivots = width - 1 - (reduced != 0).argmax(axis=1)
-    reduced = reduced[:, ::-1]
+    whole = matrix([[sign * int(x) for x in row] for row in form.tolist()[:rank]], width)
+    pivots = width - 1 - (whole != 0).argmax(axis=1)
+    whole = whole[:, ::-1]
     free = np.delete(np.arange(width), pivots)
-    basis = np.zeros((len(free), width), dtype=reduced.dtype)
+    basis = np.zeros((len(free), width), dtype=whole.dtype)
     basis[np.arange(len(free)), free] = abs(int(scale))
-    basis[:, pivots] = -reduced[:, free].T
-    return primitive(reduced)[::-1], free, basis
+    basis[:, pivots] = -whole[:, free].T
+    return primitive(whole)[::-1], free, basis
 
 
 def leading_positive(rows: Integers) -> Integers:
@@ -77,15 +143,52 @@ def leading_positive(rows: Integers) -> Integers:
     return np.where((leading < 0)[:, None], -rows, rows)
 
 
-def sorted_rows(rows: Integers) -> Integers:
-    return rows[np.lexsort(rows.T[::-1])]
+def narrowed(rows: Integers) -> Integers:
+    """Machine integers in the smallest type that holds them. Only for sorting and copying."""
+    return rows if rows.dtype == object else rows.astype(np.min_scalar_type(-magnitude(rows) - 1))
 
 
-def sorted_points(rows: Integers) -> Integers:
-    """Rows of a denominator and numerators, in the lexicographic order of their values."""
-    if len(rows) < 2:
-        return rows
-    if magnitude(rows) < 2**25:  # distinct quotients then round to distinct doubles
-        return rows[np.lexsort((rows[:, :0:-1] / rows[:, :1]).T)]
-    keys = [[Fraction(top, row[0]) for top in row] for row in rows.tolist()]
-    return rows[sorted(range(len(rows)), key=keys.__getitem__)]
+def classes(rows: Integers) -> tuple[Indices, Indices]:
+    """An order in which equal rows stand together, and the places in it where a new row starts."""
+    if rows.dtype == object or rows.size < 256:
+        order = np.lexsort(rows.T[::-1]) if rows.size else np.arange(len(rows))
+        ranked = rows[order]
+        return order, np.flatnonzero(
+            np.append(len(rows) > 0, (ranked[1:] != ranked[:-1]).any(axis=1))
+        )
+    size = rows.shape[1] * rows.itemsize
+    padded = np.zeros((len(rows), size + -size % 8), dtype=np.uint8)
+    padded[:, :size] = np.ascontiguousarray(rows).view(np.uint8)
+    words = padded.view(np.uint64).T
+    hashes = np.zeros(len(rows), dtype=np.uint64)
+    for word in words:
+        hashes = scrambled(hashes ^ word)
+    order = hashes.argsort()
+    tied = np.flatnonzero(np.diff(hashes[order]) == 0)
+    if any((word[order[tied]] != word[order[tied + 1]]).any() for word in words):
+        return classes(rows.astype(object))  # a hash only proposes that rows are equal
+    return order, np.delete(np.arange(len(rows)), tied + 1)
+
+
+def scrambled(words: Integers) -> Integers:
+    """A hash of each unsigned 64-bit word."""
+    words = (words ^ words >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray(words ^ words >> np.uint64(32))
+
+
+def distinct_rows(rows: Integers) -> Integers:
+    """The first copy of each row, in order."""
+    order, starts = classes(narrowed(rows))
+    return rows[np.sort(np.minimum.reduceat(order, starts))] if len(rows) else rows
+
+
+def row_order(rows: Integers) -> Indices:
+    return np.lexsort(narrowed(rows).T[::-1].copy())
+
+
+def point_order(rows: Integers) -> Indices:
+    """The lexicographic order of rows of a denominator and numerators. A direction has 0 first."""
+    if len(rows) < 2 or (largest := magnitude(rows[:, 0])) <= 1:
+        return row_order(rows)
+    # Distinct quotients differ by at least 1 / largest**2, so these floors differ too.
+    return row_order(times(rows[:, 1:], largest**2) // rows[:, :1])

@@ -8,7 +8,7 @@ import numpy as np
 
 from exactpoly.exact.integers import Integers
 from exactpoly.exact.vectors import Vector
-from exactpoly.polytopes.cones import Cone, leading_positive, sorted_points, sorted_rows
+from exactpoly.polytopes.cones import Cone, leading_positive, point_order, row_order
 from exactpoly.results import Fields
 
 
@@ -29,7 +29,7 @@ class HDescription:
         if contradictory(cone.lines):
             return cls.empty(cone.width - 1)
         proper = cone.rays[(cone.rays[:, 1:] != 0).any(axis=1)]
-        return cls(sorted_rows(proper), -leading_positive(cone.lines))
+        return cls(proper[row_order(proper)], -leading_positive(cone.lines))
 
     @classmethod
     def empty(cls, ambient_dimension: int) -> Self:
@@ -67,7 +67,7 @@ class VDescription:
         finite = cone.rays[:, 0] > 0
         if not finite.any():
             return cls(cone.rays[:0], cone.rays[:0], cone.rays[:0])
-        points, rays = sorted_points(cone.rays[finite]), sorted_rows(cone.rays[~finite])
+        points, rays = (rows[point_order(rows)] for rows in (cone.rays[finite], cone.rays[~finite]))
         return cls(points, rays, leading_positive(cone.lines))
 
     @property

@@ -22,9 +22,10 @@ from exactpoly.polytopes.descriptions import (
     generator,
     origin,
 )
-from exactpoly.polytopes.engine import dual
 from exactpoly.polytopes.redundancy import Reduction, contains, lineality, reduction
 from exactpoly.polytopes.rows import Constraint, Rows
+from exactpoly.polytopes.search import Found, Options, search, stated_symmetry
+from exactpoly.polytopes.symmetry import Frame
 from exactpoly.results import Fields
 from exactpoly.running import NEVER, Deadline
 
@@ -71,6 +72,7 @@ class Polyhedron:
     labels: tuple[str, ...] = field(default=(), kw_only=True)
     objective: Objective | None = field(default=None, kw_only=True)
     provenance: Provenance | None = field(default=None, kw_only=True)
+    frame: Frame | None = field(default=None, kw_only=True)  # what its symmetries permute
     _computed: dict[type, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -266,12 +268,26 @@ class Polyhedron:
 
     def _normal_form(self, kind: type[Form], deadline: Deadline) -> Form:
         if kind not in self._computed:
-            given = self.explicit(deadline)
-            same = isinstance(given, kind)
-            cone = self.reduction(deadline).cone if same else dual(given.cone, deadline)
-            self._computed[kind] = kind.from_cone(cone)
+            options = Options(time_limit=deadline.remaining)
+            found = self.search(kind, options)
+            if found.stopped:
+                raise found.stopped
+            self._computed[kind] = kind.from_cone(
+                Cone(found.every_ray(options.limits), found.lines)
+            )
         form: Form = self._computed[kind]
         return form
+
+    def search(self, kind: type[HDescription | VDescription], options: Options) -> Found:
+        """The rays of the cone that one of the two descriptions stands for."""
+        given = self.explicit(options.limits.deadline)
+        by_constraints = isinstance(given, HDescription)
+        if not isinstance(given, kind):
+            return search(given.cone, by_constraints, self.frame, options)
+        cone = self.reduction(options.limits.deadline).cone
+        found = Found(cone.rays, cone.lines)
+        known = options.orbits and stated_symmetry(cone, by_constraints, self.frame, options.limits)
+        return found.by_orbits(known.on_rows) if known else found
 
     def explicit(self, deadline: Deadline = NEVER) -> HDescription | VDescription:
         """The description, with any projection carried out."""

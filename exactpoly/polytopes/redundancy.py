@@ -13,9 +13,10 @@ from exactpoly.lp.program import Bounds, LinearProgram
 from exactpoly.polytopes.cones import Cone, echelon, matrix, primitive, product
 from exactpoly.polytopes.engine import dual, most_rays
 from exactpoly.polytopes.shooting import facet_guesses
-from exactpoly.running import Deadline, progress
+from exactpoly.running import NEVER, Deadline, progress
 
 _FEW_RAYS = 1000  # up to here one conversion is quicker than a linear program per generator
+_TARGETS = 100  # that share a linear program
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,15 @@ def contains(cone: Cone, ray: Integers, deadline: Deadline) -> bool:
     return _Combinations(generators, deadline).express(len(generators) - 1)[0]
 
 
+def combinations(rays: Integers, targets: Integers) -> Iterator[Vector]:
+    """For each target in the cone of the rays, their weights in a positive multiple of it."""
+    for start in range(0, len(targets), _TARGETS):
+        rows = np.vstack([rays, targets[start : start + _TARGETS]])
+        program = _Combinations(rows, NEVER)
+        for row in range(len(rays), len(rows)):
+            yield Vector(program.express(row, len(rays))[1][: len(rays)]).primitive()
+
+
 class _Combinations:
     """One warm linear program that asks which rows are nonnegative combinations of the others."""
 
@@ -84,15 +94,19 @@ class _Combinations:
         from exactpoly.lp.solver import Solver
 
         count, width = rows.shape
-        self._nonnegative = Bounds.between(zeros(count), None)
+        self._count, self._nonnegative = count, Bounds.between(zeros(count), None)
         balance = Bounds.between(zeros(width), zeros(width))
         costs = Vector(np.ones(count, dtype=np.int64))
         program = LinearProgram(costs, SparseMatrix.from_dense(rows.T), balance, self._nonnegative)
         self._solver = Solver(program, deadline=deadline)
 
-    def express(self, row: int) -> tuple[bool, Integers]:
-        """True and the weights, or False and a functional that is negative on this row alone."""
-        self._solver.set_bounds(self._nonnegative.fixed(np.array([row]), Vector(np.array([-1]))))
+    def express(self, row: int, allowed: int | None = None) -> tuple[bool, Integers]:
+        """True and the weights, or False and a functional that is negative on this row alone.
+
+        Only the first `allowed` rows may be used, if that is given.
+        """
+        fixed = np.array([row]) if allowed is None else np.arange(allowed, self._count)
+        self._solver.set_bounds(self._nonnegative.fixed(fixed, Vector(-1 * (fixed == row))))
         outcome = self._solver.solve()
         if isinstance(outcome, Infeasible):
             return False, -outcome.duals.numerators

@@ -1,59 +1,6 @@
 """The command `facets`."""
 
-from exactpoly.cli.options import (
-    CertificateFile,
-    Destination,
-    EvidenceFile,
-    Format,
-    InputFormat,
-    Output,
-    TimeLimit,
-)
-from exactpoly.cli.polyhedra import (
-    AsCone,
-    CountOnly,
-    Full,
-    Input,
-    Marginal,
-    Projected,
-    load_polyhedron,
-    wants_cdd,
-)
-from exactpoly.formats.cdd import write_cdd
-from exactpoly.polytopes import listings
-from exactpoly.polytopes.polyhedron import Polyhedron
+from exactpoly.cli.listings import listing_command
+from exactpoly.polytopes.facets import facets as listed
 
-
-def facets(
-    name: Input,
-    cone: AsCone = False,
-    marginal: Marginal = False,
-    full: Full = False,
-    projected: Projected = False,
-    evidence: EvidenceFile = None,
-    count: CountOnly = False,
-    input_format: InputFormat = None,
-    time_limit: TimeLimit = None,
-    format: Format = None,
-    output: Output = None,
-    certificate: CertificateFile = None,
-) -> None:
-    """List the facets and equations of a polyhedron.
-
-    A code means its fundamental polytope, and a model its reduced local polytope.
-    An --output that ends in .ine is written for cdd and lrs.
-    """
-    destination = Destination(format, output, certificate, (name, evidence))
-    as_cdd = wants_cdd(destination, ".ine", count)
-    polyhedron = load_polyhedron(
-        name,
-        input_format,
-        cone=cone,
-        marginal=marginal,
-        full=full,
-        projected=projected,
-        evidence=evidence,
-    )
-    result = listings.facets(polyhedron, count_only=count, time_limit=time_limit)
-    listed = Polyhedron(polyhedron.h_description(), objective=polyhedron.objective)
-    destination.emit(result, write_cdd(listed) if as_cdd else None)
+facets = listing_command(listed, ".ine", "List the facets and equations of a polyhedron.")
