@@ -27,6 +27,7 @@ from exactpoly.results import Certificate, Fields, Result, Standing
 from exactpoly.running import Deadline
 
 CHECKABLE_ENTRIES = 2**22  # the checker's limit on the tables of an elimination
+_MANY = 2_000  # variables, beyond which a short search is neither short nor likely to end
 _FIRST_NODES = 60
 _LAST_NODES = 5_000  # for a tree, once elimination has given the answer
 _IDLE_ROUNDS = 3
@@ -206,7 +207,7 @@ def gap(
 def _improvements(search: Search, lower: Energy, certify: bool) -> Iterator[Step]:
     """Ever better lower bounds. The last is the least energy."""
     graph = search.graph
-    if tree := search.minimise(budget=_FIRST_NODES if graph.n < 2000 else 0):
+    if graph.n < _MANY and (tree := search.minimise(budget=_FIRST_NODES)):
         yield tree.bound, _BRANCHING, tree
     elif _eliminate(search):
         order = _checkable_order(graph)
