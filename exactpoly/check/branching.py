@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -83,33 +83,39 @@ def _distinct(domains: Domains) -> Domains | None:
     return [d if len(d) == 1 else d & lonely or d.difference(taken) for d in domains]
 
 
-def verify_tree(graph: Graph, tree: Any, target: Energy, known: Collection[list[int]] = ()) -> None:
-    """Require that every assignment but the `known` ones has energy at least `target`."""
-    leaves = _Leaves(graph, target)
-    # Where no energy is negative, breaking one clause may already reach the target.
-    positive = all(cost is None or cost >= 0 for row in leaves.costs for cost in row)
-    propagation = Propagation(graph, target if positive else math.inf)
-    stack = [propagation.start()]
+def leaves(propagation: Propagation, tree: Any) -> Iterator[tuple[Any, Domains | None]]:
+    """Each leaf of a complete tree, with the states left there; None after a conflict."""
+    sizes, stack = propagation.graph.sizes, [propagation.start()]
     for node in items(tree):
         require(stack, "the tree has nodes to spare")
         domains = stack.pop()
         if isinstance(node, list):
-            variable = index(items(node, 2)[0], len(graph.sizes))
-            chosen = {index(node[1], graph.sizes[variable])}
-            for states in (set(range(graph.sizes[variable])) - chosen, chosen):
+            variable = index(items(node, 2)[0], len(sizes))
+            chosen = {index(node[1], sizes[variable])}
+            for states in (set(range(sizes[variable])) - chosen, chosen):
                 stack.append(propagation.chosen(domains, variable, states))
-        elif node is not None:
-            require(leaves.closed(node, domains), "the messages of a leaf prove too little")
+        else:
+            yield node, domains
+    require(not stack, "the tree is incomplete")
+
+
+def verify_tree(graph: Graph, tree: Any, target: Energy, known: Collection[list[int]] = ()) -> None:
+    """Require that every assignment but the `known` ones has energy at least `target`."""
+    judge = _Judge(graph, target)
+    # Where no energy is negative, breaking one clause may already reach the target.
+    positive = all(cost is None or cost >= 0 for row in judge.costs for cost in row)
+    for node, domains in leaves(Propagation(graph, target if positive else math.inf), tree):
+        if node is not None:
+            require(judge.closed(node, domains), "the messages of a leaf prove too little")
         elif domains is not None:
             require(all(len(domain) == 1 for domain in domains), "a leaf has no evidence")
             assignment = [state for (state,) in domains]
             energies = (f.energy([assignment[v] for v in f.scope]) for f in graph.factors)
             settled = assignment in known or average((1, e) for e in energies if e) >= target
             require(settled, "a leaf is an assignment of lower energy")
-    require(not stack, "the tree is incomplete")
 
 
-class _Leaves:
+class _Judge:
     def __init__(self, graph: Graph, target: Energy) -> None:
         self.graph, self.target, self.costs = graph, target, costs_of(graph)
         finite = [cost for row in self.costs for cost in row if cost is not None]

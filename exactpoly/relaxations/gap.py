@@ -126,6 +126,7 @@ class Gap(Result):
             columns["best state"] = list(state_names(self.graph, self.assignment))
         if columns:
             yield variable_table("Variables", self.graph, dict(columns))
+        yield from self.relaxation.explanation()
 
     def certificate(self) -> Certificate | None:
         if self.proof is None:

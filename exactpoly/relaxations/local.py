@@ -15,6 +15,7 @@ from exactpoly.models.factors import EnergyTable, Factor
 from exactpoly.models.graphs import Assignment, FactorGraph
 from exactpoly.models.marginals import Marginals
 from exactpoly.models.named_graphs import ModelLike, as_graph
+from exactpoly.relaxations.explanation import bound_proof, is_short
 from exactpoly.relaxations.layout import is_table
 from exactpoly.relaxations.program import LocalProgram, Solution
 from exactpoly.relaxations.proofs import Messages, by_factor, messages_data, number_data
@@ -100,6 +101,12 @@ class LocalLP(Result):
         yield Table.of_facts("Local LP", facts, note)
         if self.nodes:
             yield variable_table("Optimal vertex", self.graph, {"distribution": self.nodes})
+        yield from self.explanation()
+
+    def explanation(self) -> Iterator[Table]:
+        """The proof of the bound, if it is short enough to read."""
+        if self.feasible and is_short(self.graph):
+            yield from bound_proof(self.graph, self.messages)
 
     def evidence(self) -> Fields:
         point = None if self.nodes is None else {"nodes": self.nodes, "factors": self.factors}

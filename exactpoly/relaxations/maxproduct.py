@@ -58,7 +58,7 @@ class MaxProduct(Result):
 
     @property
     def ties(self) -> tuple[int, ...] | None:
-        """The variables whose belief is least at several states; the first such is decoded."""
+        """The variables whose belief is least at several states."""
         if self.beliefs is None:
             return None
         return tuple(v for v, row in enumerate(self.beliefs) if row.count(min(row)) > 1)
@@ -130,7 +130,7 @@ def max_product(
         schedules.convergent(program, live, most) if reweighted else schedules.plain(program, most)
     )
     rows = [run.beliefs[start:end].tolist() for start, end in pairwise(layout.node_starts)]
-    assignment = tuple(row.index(min(row)) for row in rows)
+    assignment = schedules.decoded(layout, run)
     bound, messages = (
         (math.inf, {}) if domains is None else _bound(layout, live, run.messages, run.numbers)
     )

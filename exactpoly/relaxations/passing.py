@@ -38,6 +38,9 @@ class Batch:
     costs: Array
     signs: Indices
 
+    def row(self, k: int) -> "Batch":
+        return Batch(self.kind, self.shape, self.slots[[k]], self.costs[[k]], self.signs[[k]])
+
     def replies(self, incoming: Array) -> Array:
         """For each slot, the least sum of the factor and the messages of its other variables."""
         parts = np.split(incoming, starts_of(self.shape)[1:-1], axis=1)

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from exactpoly.exact.integers import Indices, Mask, magnitude
 from exactpoly.exact.logsums import Energy
+from exactpoly.models.graphs import Assignment
 from exactpoly.relaxations.layout import Layout, starts_of
 from exactpoly.relaxations.numbers import Numbers
 from exactpoly.relaxations.passing import Array, batches, fields_of
@@ -16,6 +18,7 @@ from exactpoly.relaxations.program import LocalProgram
 from exactpoly.running import progress
 
 _STALLED = 1e-12  # a relative change of the messages
+_TIED = 1e-9
 _GRID = 720720 * 2**16  # rounding to it recovers the small denominators that optima mostly have
 
 
@@ -25,6 +28,8 @@ class Run:
     sweeps: int
     period: int | None
     beliefs: Array  # by node coordinate; exact for the plain algorithm
+    best: Mask  # where they are least
+    incoming: Array  # from the variables to the factors
     messages: Array  # finite, in the form of `numbers`
     numbers: Numbers
 
@@ -54,9 +59,21 @@ def plain(program: LocalProgram, most: int) -> Run:
             advance(1)
     beliefs, incoming = _sums(layout, fields, messages, numbers)
     # Each variable hands its belief to the factor towards a root: on a forest this proves MAP.
-    chosen = np.where(_towards_roots(layout), incoming, -messages)
+    chosen = -messages
+    for *_, slots in _discoveries(layout):
+        chosen[slots] = incoming[slots]
     finite = np.where((chosen == math.inf) | (chosen == -math.inf), numbers(Fraction(0)), chosen)
-    return Run(status, sweeps, period, normalised(beliefs, layout.node_starts), finite, numbers)
+    beliefs = normalised(beliefs, layout.node_starts)
+    best = _within(beliefs, layout, 0)
+    return Run(status, sweeps, period, beliefs, best, incoming, finite, numbers)
+
+
+def _within(beliefs: Array, layout: Layout, margin: float) -> Mask:
+    """Where normalised beliefs are least; everywhere, for a variable with no possible state."""
+    best = np.asarray(beliefs <= margin)
+    return np.asarray(
+        best | ~np.logical_or.reduceat(best, layout.node_starts[:-1])[layout.variable_of]
+    )
 
 
 def normalised(values: Array, starts: Indices) -> Array:
@@ -76,12 +93,12 @@ def _sums(layout: Layout, fields: Array, messages: Array, numbers: Numbers) -> t
     return np.where(blocks > 0, numbers.infinity, totals), others
 
 
-def _towards_roots(layout: Layout) -> Mask:
-    """The slots by which a breadth-first search first reaches each variable."""
+def _discoveries(layout: Layout) -> Iterator[tuple[int, int | None, slice]]:
+    """Variables breadth first, with the factor that leads to each (None: a root) and its slots."""
     graph, seen = layout.graph, set()
-    chosen = np.zeros(layout.slots, dtype=bool)
     for component in graph.components:
         seen.add(component[0])
+        yield component[0], None, slice(0)
         for variable in (queue := [component[0]]):
             for index in graph.factors_of[variable]:
                 factor, start = graph.factors[index], layout.slot_starts[index]
@@ -89,9 +106,29 @@ def _towards_roots(layout: Layout) -> Mask:
                     if other not in seen:
                         seen.add(other)
                         queue.append(other)
-                        chosen[start : start + size] = True
+                        yield other, index, slice(start, start + size)
                     start += size
-    return chosen
+
+
+def decoded(layout: Layout, run: Run) -> Assignment:
+    """A best state for each variable. Ties follow the earlier choices, as forests need."""
+    allowed, numbers, chosen = run.best.copy(), run.numbers, [0] * layout.graph.n
+    alone = {}
+    if allowed.sum() > layout.graph.n:
+        groups = batches(layout, numbers, object)
+        alone = {int(b.slots[k, 0]): b.row(k) for b in groups for k in range(len(b.slots))}
+    for variable, index, slots in _discoveries(layout):
+        states = allowed[layout.node_starts[variable] : layout.node_starts[variable + 1]]
+        options = np.flatnonzero(states).tolist()
+        if len(options) > 1 and index is not None:
+            batch = alone[first := int(layout.slot_starts[index])]
+            live = allowed[layout.slot_nodes[batch.slots]]
+            incoming = np.where(live, run.incoming[batch.slots], numbers.infinity)
+            costs = (batch.replies(incoming) + incoming)[0, slots.start - first :]
+            options.sort(key=costs.__getitem__)
+        chosen[variable] = options[0]
+        states[options[1:]] = False
+    return tuple(chosen)
 
 
 def convergent(program: LocalProgram, live: Mask, most: int) -> Run:
@@ -133,4 +170,6 @@ def convergent(program: LocalProgram, live: Mask, most: int) -> Run:
     numbers = Numbers(program, _GRID)
     steps = [round(Fraction(x) * unit * numbers.scale) for x in messages.tolist()]
     rounded = np.array([numbers(Fraction(step, numbers.scale)) for step in steps], object)
-    return Run(status, sweeps, None, beliefs, rounded, numbers)
+    return Run(
+        status, sweeps, None, beliefs, _within(beliefs, layout, _TIED), rounded, rounded, numbers
+    )

@@ -23,7 +23,7 @@ def test_the_bound_never_exceeds_the_lp(graph, reweighted):
 def test_on_forests_the_messages_prove_the_optimum(seed):
     graph = builders.random_model(6, 7, seed=seed, states=3, zeros=0.1, forest=True)
     run = ep.max_product(graph)
-    assert run.status == "fixed point" and run.bound == least_energy(graph)
+    assert run.status == "fixed point" and run.bound == run.energy == least_energy(graph)
 
 
 @settings(max_examples=25)
@@ -34,6 +34,16 @@ def test_rules_pass_the_same_messages_as_their_tables(graph):
     ]
     expanded = ep.FactorGraph(graph.sizes, tables)
     assert ep.max_product(graph, sweeps=3).beliefs == ep.max_product(expanded, sweeps=3).beliefs
+
+
+@pytest.mark.parametrize("reweighted", [False, True])
+def test_ties_on_a_tree_are_broken_consistently(reweighted):
+    tables = {(0, 1, 2): [3, 1, 1, 2, 1, 2, 1, 1], (2, 3): [[1, 2, 1], [2, 1, 3]], 2: [1, 2]}
+    assert ep.max_product(
+        ep.FactorGraph.from_weights(tables), reweighted=reweighted
+    ).energy == -ep.ln(12)
+    chain = builders.pairwise(builders.chain(6), [1, 2, 2, 1])
+    assert ep.max_product(chain, reweighted=reweighted).energy == -ep.ln(32)
 
 
 def test_beliefs_are_min_marginals_on_a_tree():
