@@ -1,6 +1,7 @@
 """Distributions over whole assignments: the model's own, glued ones, and the lifted LP."""
 
 import math
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.integers import Indices
 from exactpoly.exact.logsums import LogSum
+from exactpoly.exact.rationals import rational
 from exactpoly.lp.problem import LPProblem
 from exactpoly.models.factors import Constraint, Factor, WeightTable
 from exactpoly.models.graphs import Assignment, FactorGraph
@@ -59,6 +61,24 @@ def joint_distribution(model: ModelLike) -> dict[Assignment, Fraction]:
     if not (z := sum(weights.values())):
         raise InputError("Z = 0, so the model defines no distribution")
     return {x: weight / z for x, weight in weights.items()}
+
+
+def marginalize(
+    joint: Mapping[Assignment, Fraction], variables: Iterable[int]
+) -> dict[Assignment, Fraction]:
+    """The distribution of some variables, in the order given, under a dict of assignments.
+
+    >>> marginalize(joint_distribution("small-tree"), [2])
+    {(0,): Fraction(11, 37), (1,): Fraction(26, 37)}
+    """
+    kept = list(variables)
+    found: dict[Assignment, Fraction] = {}
+    for x, mass in joint.items():
+        if not all(0 <= v < len(x) for v in kept):
+            raise InputError(f"the variables are numbered from 0 to {len(x) - 1}")
+        states = tuple(x[v] for v in kept)
+        found[states] = found.get(states, 0) + rational(mass)
+    return found
 
 
 def glue(point: Marginals) -> dict[Assignment, Fraction]:
