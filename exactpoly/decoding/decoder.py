@@ -105,7 +105,7 @@ def decode_observation(
 ) -> Decoding:
     if witness_first is None:
         witness_first = repays_compiling(code, 1)
-    return next(_decode_batch(code, [given], deadline, witness_first))
+    return next(decode_batch(code, [given], deadline, witness_first))
 
 
 def repays_compiling(code: Code, frames: int) -> bool:
@@ -119,12 +119,12 @@ def _decode_in_time(
 ) -> tuple[list[Decoding], bool]:
     decoded = []
     with suppress(TimeLimitError):
-        for frame in _decode_batch(code, batch, deadline, witness_first):
+        for frame in decode_batch(code, batch, deadline, witness_first):
             decoded.append(frame)
     return decoded, len(decoded) == len(batch)
 
 
-def _decode_batch(
+def decode_batch(
     code: Code, batch: Sequence[Observation], deadline: Deadline, witness_first: bool
 ) -> Iterator[Decoding]:
     search = None

@@ -16,7 +16,7 @@ from numba import njit
 from numpy import float32 as single
 from numpy.typing import NDArray
 
-from exactpoly.exact.integers import Floats, Indices
+from exactpoly.exact.integers import Indices
 
 F = TypeVar("F", bound=Callable[..., object])
 Singles = NDArray[np.float32]
@@ -242,29 +242,3 @@ def _raise_into_cone(bits: NDArray[np.uint32], slots: Indices, entries: Indices)
             for k in range(degree):
                 entries[bits[slots[k] + j]] = min(most, entries[bits[slots[k] + j]] + share)
     return outside
-
-
-@_compiled
-def lower_multipliers(
-    checks: Indices,
-    starts: Indices,
-    bits: Indices,
-    signs: Indices,
-    sides: Indices,
-    multipliers: Floats,
-    left: Floats,
-) -> None:
-    """Lower these checks' multipliers until each is 0 or leaves some bit no cost.
-
-    Where the optimum is integral its duals are far from unique. This moves them to a near-vertex,
-    which saves the simplex method nine pivots in ten. `sides` is 1 for a bit at 0, and -1 at 1.
-    """
-    for _ in range(30):
-        for j in checks:
-            step = multipliers[j]
-            for e in range(starts[j], starts[j + 1]):
-                if signs[e] != sides[bits[e]]:
-                    step = min(step, max(0.0, left[bits[e]] * sides[bits[e]]))
-            multipliers[j] -= step
-            for e in range(starts[j], starts[j + 1]):
-                left[bits[e]] += step * signs[e]

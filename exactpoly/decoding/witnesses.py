@@ -13,17 +13,19 @@ from exactpoly.decoding import splitting
 from exactpoly.decoding.parity import OddSets, ParityChecks
 from exactpoly.decoding.program import Decided, DecodingProgram
 from exactpoly.decoding.splitting import CERTAIN, OPEN, REFUTED, WITNESSED
-from exactpoly.exact.integers import Indices, Integers, Mask, times
+from exactpoly.exact.integers import Floats, Indices, Integers, Mask, times
+from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector
 from exactpoly.lp.basis import AT_LOWER, AT_UPPER, BASIC
 from exactpoly.models.codes import Code
 from exactpoly.running import NEVER, Deadline
 
-_COST_BITS = 16  # of a frame's median cost, once it is scaled to integers
+_COST_BITS = 18  # of a frame's median cost, once it is scaled to integers
 _MEDIAN_COST = 2.5  # as the iteration sees it, which sets its step size
-_MARGIN = 0.002  # a slight pull towards the cube's centre, which makes the limit's weights strict
+_MARGIN = 0.0003  # a slight pull to the cube's centre, which makes the limit's weights strict
 _EDGES_A_CALL = 2**26  # about a fifth of a second between two looks at the deadline
-_SWEEPS = 20
+_SWEEPS = 20  # times the root of the length; more would cost more than the pivots that they save
+_MATCHED_FROM = 200  # rows
 
 
 class Search:
@@ -101,16 +103,32 @@ class Search:
         multipliers *= active
         shares = np.bincount(checks.bits, sets.signs * multipliers[checks.owners], len(point))
         left = self._costs[frame] * float(self._scales[frame]) - shares
-        idle, sides = np.flatnonzero(active & ~touched), np.where(point > 0.5, -1, 1)
-        splitting.lower_multipliers(
-            idle, checks.starts, checks.bits, sets.signs, sides, multipliers, left
-        )
         # A variable is basic if it is far from its bounds, and nonbasic if its dual is far from 0.
         scores = np.concatenate([depths - np.abs(left), (sets.slacks - multipliers)[chosen]])
         statuses = np.full(len(scores), AT_LOWER)
         statuses[: len(point)][left < 0] = AT_UPPER
-        statuses[np.argsort(-scores, kind="stable")[: chosen.sum()]] = BASIC
-        program.cut(sets, chosen).floats.set_basis(statuses)
+        solver = program.cut(sets, chosen)
+        statuses[_basic(solver.program.matrix, scores)] = BASIC
+        solver.floats.set_basis(statuses)
+
+
+def _basic(matrix: SparseMatrix, scores: Floats) -> Indices:
+    """A column or a slack for each row, of high score.
+
+    Simply the best ones are singular together. HiGHS mends that at the cost of several times the
+    pivots, so each row of a large basis is matched with a variable that occurs in it.
+    """
+    if matrix.height < _MATCHED_FROM:
+        return np.argsort(-scores, kind="stable")[: matrix.height]
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    own = np.arange(matrix.height)
+    rows, variables = np.append(matrix.rows, own), np.append(matrix.columns, matrix.width + own)
+    prices = np.rint((2 - scores.clip(-10, 1)) * 10**4)  # scipy can cycle on fractions
+    graph = csr_array((prices[variables], (rows, variables)))
+    matched: Indices = min_weight_full_bipartite_matching(graph)[1]
+    return matched
 
 
 def _layout(checks: ParityChecks) -> tuple[Indices, Indices, Indices]:

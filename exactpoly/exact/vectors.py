@@ -138,7 +138,9 @@ class Vector(Sequence[Fraction]):
     def texts(self) -> list[str]:
         if self.integral and magnitude(self.numerators) < 2:  # codewords, by the million
             return list(_SIGN_TEXTS[self.numerators].tolist())
-        return self._map(lambda top, bottom: str(fmpq(top, bottom)))
+        if self.numerators.dtype == object or self.denominator >= 2**62:
+            return self._map(lambda top, bottom: str(fmpq(top, bottom)))  # of any length
+        return self._map(_short_text)
 
     def _match(self, other: "Vector") -> None:
         if len(self) != len(other):
@@ -149,6 +151,11 @@ class Vector(Sequence[Fraction]):
         tops = self.numerators.tolist()
         built = {top: build(top, self.denominator) for top in set(tops)}
         return [built[top] for top in tops]
+
+
+def _short_text(top: int, bottom: int) -> str:
+    common = math.gcd(top, bottom)
+    return f"{top // common}" if common == bottom else f"{top // common}/{bottom // common}"
 
 
 def vector(values: VectorLike) -> Vector:
