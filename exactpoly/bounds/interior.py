@@ -59,7 +59,11 @@ def _iterates(objective: Objective) -> Iterator[Iterate]:
     """x is the point, y the multipliers of the equations, and z those of x >= 0."""
     tables, system = objective.tables, System(objective)
     x = beliefs = 1 / tables.counts[tables.owners]
-    z = (1 - objective.logs.min(initial=0)) / np.maximum(x * len(x) / max(len(tables.counts), 1), 1)
+    z = (
+        (1 - objective.logs.min(initial=0))
+        / 5
+        / np.maximum(x * len(x) / max(len(tables.counts), 1), 1)
+    )
     y, rows = np.zeros(len(system.right)), len(tables.row_targets)
     while True:
         scores, missing = objective.scores(beliefs, -y[:rows]), system.right - system.matrix @ x
