@@ -7,11 +7,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from exactpoly.claims.discovery import claim_files, forget_modules, load_claims
+from exactpoly.claims.evidence import Comparison
 from exactpoly.claims.notes import ERRATA, WORDING
 from exactpoly.claims.outcomes import Outcome, row, run_claim
 from exactpoly.errors import InputError
 from exactpoly.files import PathLike
-from exactpoly.report.table import Phrase, Table
+from exactpoly.report.table import Cell, Phrase, Table
 from exactpoly.results import Fields, Result, Standing
 from exactpoly.running import progress
 
@@ -75,21 +76,20 @@ class ClaimReport(Result):
             yield Table.of_facts("Errata", {"errata found": 0})
         for outcome in found:
             claim = outcome.claim
-            facts = [("source", claim.citation), ("as printed", claim.statement)]
-            examples = [row(c) for c in outcome.comparisons if c.refuting]
-            yield Table(
-                f"{claim.id}: {outcome.status}",
-                (),
-                [
-                    *facts,
-                    *(
-                        ("counterexample", Phrase(f"{r[0]}:", *r[1:4], "is false"))
-                        for r in examples
-                    ),
-                    (WORDING[claim.verdict][1], claim.detail),
-                ],
-                claim.remark,
-            )
+            rows: list[tuple[str, Cell]] = [
+                ("source", claim.citation),
+                ("as printed", claim.statement),
+                *(("counterexample", _refutation(c)) for c in outcome.comparisons if c.refuting),
+                (WORDING[claim.verdict][1], claim.detail),
+            ]
+            yield Table(f"{claim.id}: {outcome.status}", (), rows, claim.remark)
+
+
+def _refutation(comparison: Comparison) -> Phrase:
+    label, left, relation, right, _ = row(comparison)
+    if isinstance(left, bool):
+        return Phrase(f"{label}:", left)
+    return Phrase(f"{label}:", left, relation, right, "is false")
 
 
 def _placed(outcome: Outcome) -> str:

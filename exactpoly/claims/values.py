@@ -17,7 +17,9 @@ from exactpoly.errors import InputError
 from exactpoly.exact.logsums import LogSum
 from exactpoly.exact.rationals import rational
 from exactpoly.exact.reals import Enclosure, Real
+from exactpoly.polytopes.polyhedron import Polyhedron
 from exactpoly.report.cells import approximation, cell_text
+from exactpoly.report.mathematics import decimals
 from exactpoly.report.table import Cell, Formula, Phrase
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -28,6 +30,7 @@ RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
 }
 SHOWN_ITEMS = 12
+_LISTED_COORDINATES = 4
 
 _SPELLED = re.compile(r"-?\d+[/.]\d+")  # not "011", which may be a word
 _NUMBERS = (Fraction, float, Real)
@@ -130,7 +133,11 @@ def shown(value: Any) -> Cell:
         # "ln(2) = 0.69..." would read badly next to a relation.
         digits, formula = approximation(value), Formula(exact, value.latex() or exact)
         low, high = value.bounds()
-        return formula if low == high else Phrase(formula, f"({digits})")
+        return (
+            formula
+            if low == high
+            else Phrase(formula, Formula(f"({digits})", f"({decimals(digits)})"))
+        )
     if value is None or isinstance(value, (bool, str, Formula, *_NUMBERS)):
         return value
     if isinstance(value, tuple):
@@ -140,11 +147,22 @@ def shown(value: Any) -> Cell:
         return shown(tuple(sorted(value, key=text)))
     if isinstance(value, dict):
         return shown(tuple(value.items()))
+    if isinstance(value, Polyhedron):
+        return _described(value)
     if _symbolic(value):
         import sympy
 
         return Formula(str(value), sympy.latex(value, ln_notation=True))
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+
+
+def _described(polyhedron: Polyhedron) -> Cell:
+    n = polyhedron.ambient_dimension
+    if n > _LISTED_COORDINATES:  # where enumerating vertices could cost more than the claim
+        return f"a polyhedron in {n} coordinates"
+    if polyhedron.is_empty or not polyhedron.is_bounded:
+        return "the empty set" if polyhedron.is_empty else "an unbounded polyhedron"
+    return Phrase("the hull of", shown(normal(polyhedron.vertices)))
 
 
 def text(value: Any) -> str:

@@ -56,7 +56,7 @@ def latex(table: Table) -> Iterator[str]:
         lines = chain(
             heads, (line for row in rows for line in _wrapped(row, widths, _TALLEST_CELL))
         )
-    yield from _longtable(table, specification, " & ".join(widest), lines)
+    yield from _longtable(table, specification, widest, lines)
 
 
 def _numeric(cells: Sequence[Cell]) -> bool:
@@ -101,12 +101,12 @@ def _in_blocks(table: Table, rows: list[Sequence[Cell]], widths: list[int]) -> I
 
 
 def _longtable(
-    table: Table, specification: str, widest: str, lines: Iterator[str]
+    table: Table, specification: str, widest: list[str], lines: Iterator[str]
 ) -> Iterator[str]:
     yield "\\begingroup\\small\\renewcommand{\\arraystretch}{1.25}"
     yield "\\setlength{\\tabcolsep}{4pt}\\setlength{\\LTcapwidth}{\\linewidth}\n"
     yield f"\\begin{{longtable}}{{{specification}}}\n"
-    yield f"{widest} \\kill\n"  # so that one run of LaTeX gets the widths right
+    yield " & ".join(widest) + " \\kill\n"  # so that one run of LaTeX gets the widths right
     head = "\\toprule\n" + (f"{next(lines)}{_END}\\midrule\n" if table.columns else "")
     yield f"\\caption{{{cell_latex(table.title)}}}{_END}{head}\\endfirsthead\n"
     yield f"\\caption[]{{(continued)}}{_END}{head}\\endhead\n"
@@ -114,8 +114,11 @@ def _longtable(
     short = len(first) <= _KEPT_TOGETHER and sum(map(len, first)) < 250 * _KEPT_TOGETHER
     for line in chain(first, lines):
         yield line + (_END_NO_BREAK if short else _END)
-    yield "\\bottomrule\n"
-    if note := table.note_text():
+    if not (note := table.note_text()):
+        yield "\\bottomrule\n"
+    else:  # the same rule by hand, since \bottomrule allows a page break before the note
+        yield f"\\noalign{{\\nobreak\\vskip\\aboverulesep}}\\multispan{{{len(widest)}}}"
+        yield "\\leaders\\hrule height\\heavyrulewidth\\hfill\\cr\n"
         yield f"\\noalign{{\\nobreak\\smallskip}}\\caption*{{{cell_latex(note)}}}{_END}"
     yield "\\end{longtable}\n\\endgroup\n"
 

@@ -1,9 +1,11 @@
 import math
 from fractions import Fraction
 
+import pytest
 from hypothesis import given, strategies as st
 
 import exactpoly as ep
+from exactpoly.report.cells import cell_text
 from exactpoly.report.proofs import linear_relation
 
 HAMMING = ep.load_code("hamming-7-4")
@@ -26,3 +28,10 @@ def test_a_frames_inequalities_add_up_to_its_value(costs, syndrome, known):
 def test_example_9_is_proved_from_its_facets():
     proof = list(ep.decode(ep.load_code("example9"), [-1, -1, -1]).tables())[-1]
     assert [row[0].text for row in proof.rows[:-1]] == ["-x0 - x1 - x2 >= -2"]
+
+
+@pytest.mark.parametrize("name", ["frustrated-triangle", "small-tree", "rational-fixed-point"])
+def test_the_least_entries_add_up_to_the_lp_value(name):
+    result = ep.gap(ep.load_model(name))
+    proof = list(result.tables())[-1]
+    assert cell_text(proof.rows[-1][-1]) == ep.LogSum.of(result.lp).expression()
