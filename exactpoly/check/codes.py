@@ -1,5 +1,7 @@
 """Codes, and the parity polytopes of their checks."""
 
+from fractions import Fraction
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from .grammar import index, indices, items, record, require, scaled, tag
@@ -88,3 +90,16 @@ def is_extreme_ray(checks: Checks, tops: list[int]) -> bool:
         if 2 * tops[heaviest] == sum(tops[bit] for bit in bits):
             tight.append(dict.fromkeys(bits, 1) | {heaviest: -1})
     return bool(support) and in_cone(checks, tops) and determines(tight, support - {min(support)})
+
+
+def pseudoweights(tops: list[int]) -> dict[str, Fraction]:
+    """Of a nonzero point with no negative entry."""
+    entries = sorted(filter(None, tops), reverse=True)
+    total = sum(entries)
+    whole = sum(2 * partial < total for partial in accumulate(entries))
+    return {
+        "awgn": Fraction(total**2, sum(entry**2 for entry in entries)),
+        "bsc": 2 * whole + Fraction(total - 2 * sum(entries[:whole]), entries[whole]),
+        "bec": Fraction(len(entries)),
+        "max_fractional": Fraction(total, entries[0]),
+    }

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, islice
 from tempfile import TemporaryFile
-from typing import IO, Literal
+from typing import IO, ClassVar, Literal
 from weakref import finalize
 
 from exactpoly.decoding.explanation import bound_proof
@@ -23,6 +23,9 @@ from exactpoly.results import Certificate, Fields, Result, Standing
 @dataclass(frozen=True)
 class Decoding(Result):
     """One frame's LP optimum. `point` and `value` are None if no point is feasible."""
+
+    kind: ClassVar[str] = "decoding"  # of certificate
+    title: ClassVar[str] = "LP decoding"
 
     code: Code
     observation: Observation
@@ -63,7 +66,7 @@ class Decoding(Result):
 
     def tables(self) -> Iterator[Table]:
         tie = {"Another optimum": self.other} if self.other else {}
-        yield Table.of_facts("LP decoding", self.facts() | tie)
+        yield Table.of_facts(self.title, self.facts() | tie)
         if self.point is not None:
             yield from bound_proof(self.code, self.observation, self.weights)
 
@@ -75,7 +78,14 @@ class Decoding(Result):
         return {**self.answer(), "success": self.success, "other": self.other}
 
     def certificate(self) -> Certificate:
-        return Decodings(self.code, (self,)).certificate()
+        return Decodings(self.code, (self,), frame_type=type(self)).certificate()
+
+    def claim(self) -> Fields:
+        given = self.observation
+        return {"llrs": given.texts(), "syndrome": given.syndrome, **self.answer()}
+
+    def evidence(self) -> Fields:
+        return {"weights": self.weights, "other": self.other}
 
 
 class _Listing(Result):
@@ -86,6 +96,7 @@ class _Listing(Result):
 
     code: Code
     complete: bool
+    frame_type: type[Decoding]
 
     @abstractmethod
     def __iter__(self) -> Iterator[Decoding]: ...
@@ -111,15 +122,15 @@ class _Listing(Result):
             return totals + ("" if self.complete else "; stopped before the remaining frames")
 
         columns = ("Frame", *(head[0].facts() if head else ()))
-        yield Table("LP decoding", columns, rows(), note)
+        yield Table(self.frame_type.title, columns, rows(), note)
 
     def fields(self) -> Fields:
         return {"frames": (frame.fields() for frame in self), "complete": lambda: self.complete}
 
     def certificate(self) -> Certificate:
-        claim = {"frames": lambda: map(_claim, self)}
-        evidence = {"frames": lambda: map(_evidence, self)}
-        return Certificate("decoding", self.code.as_data(), claim, evidence)
+        claim = {"frames": lambda: (frame.claim() for frame in self)}
+        evidence = {"frames": lambda: (frame.evidence() for frame in self)}
+        return Certificate(self.frame_type.kind, self.code.as_data(), claim, evidence)
 
 
 @dataclass(frozen=True)
@@ -129,6 +140,7 @@ class Decodings(_Listing):
     code: Code
     frames: Sequence[Decoding]
     complete: bool = True
+    frame_type: type[Decoding] = Decoding
 
     def __iter__(self) -> Iterator[Decoding]:
         return iter(self.frames)
@@ -140,8 +152,10 @@ class DecodingStream(_Listing):
     A certificate needs several passes. Asking for it first puts the frames in a temporary file.
     """
 
-    def __init__(self, code: Code, frames: Iterator[Decoding]) -> None:
-        self.code, self.complete = code, True
+    def __init__(
+        self, code: Code, frames: Iterator[Decoding], frame_type: type[Decoding] = Decoding
+    ) -> None:
+        self.code, self.complete, self.frame_type = code, True, frame_type
         head = list(islice(frames, 1))  # with no frame at all, the time limit is an error
         self._frames = self._until_the_limit(chain(head, frames))
         self._spool: IO[bytes] | None = None
@@ -167,12 +181,3 @@ class DecodingStream(_Listing):
             for batch in chain(batches(self.code, self._frames), [None]):
                 pickle.dump(batch, self._spool)
         return super().certificate()
-
-
-def _claim(frame: Decoding) -> Fields:
-    given = frame.observation
-    return {"llrs": given.texts(), "syndrome": given.syndrome, **frame.answer()}
-
-
-def _evidence(frame: Decoding) -> Fields:
-    return {"weights": frame.weights, "other": frame.other}

@@ -1,6 +1,7 @@
 """LP decoding: for each frame an optimum and whether it is unique, or that nothing is feasible."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from ..codes import Checks, Point, read_code, read_point
@@ -11,23 +12,29 @@ CLAIM = ("llrs", "syndrome", "status", "value", "point", "integral", "unique")
 
 
 def verify(model: Any, claim: Any, evidence: Any) -> str:
+    return verify_frames("LP decoding", verify_frame, model, claim, evidence)
+
+
+def verify_frames(
+    title: str, verify_one: Callable[..., str], model: Any, claim: Any, evidence: Any
+) -> str:
     n, checks = read_code(model)
     frames = items(record(claim, "frames")[0])
     proofs = items(record(evidence, "frames")[0], len(frames))
     counts: Counter[str] = Counter()
     for number, (frame, proof) in enumerate(zip(frames, proofs, strict=True)):
         try:
-            counts[_frame(n, checks, frame, proof)] += 1
+            counts[verify_one(n, checks, frame, proof)] += 1
         except Rejected as error:
             raise Rejected(f"frame {number}: {error}") from None
     summary = "".join(f"; {count} with {outcome}" for outcome, count in counts.most_common())
     return (
-        f"LP decoding of the code with {n} bits and {len(checks)} checks gives the stated results "
+        f"{title} of the code with {n} bits and {len(checks)} checks gives the stated results "
         f"for the stated LLRs and syndromes (frames: {len(frames)}{summary})."
     )
 
 
-def _frame(n: int, checks: Checks, claim: Any, proof: Any) -> str:
+def verify_frame(n: int, checks: Checks, claim: Any, proof: Any) -> str:
     llrs, syndrome, _, value, given, integral, unique = record(claim, *CLAIM)
     shares, other = record(proof, "weights", "other")
     frame = read_frame(n, checks, llrs, syndrome)

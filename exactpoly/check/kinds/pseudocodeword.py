@@ -12,6 +12,7 @@ from ..codes import (
     in_polytope,
     is_extreme_ray,
     is_vertex,
+    pseudoweights,
     read_code,
     read_point,
 )
@@ -113,20 +114,11 @@ def _cone(inside: bool, minimal: bool, split: Any, checks: Checks, point: Point)
 
 def _pseudoweights(claimed: Any, point: Point) -> str:
     stated = record(claimed, *WEIGHTS)
-    entries = sorted(filter(None, point.tops), reverse=True)
-    if not entries or entries[-1] < 0:
+    if not any(point.tops) or min(point.tops) < 0:
         require(stated == [None] * 4, "the pseudoweights are undefined")
         return "It has no pseudoweights."
-    awgn, bsc, bec, max_fractional = weights = list(map(rational, stated))
-    total, (whole, part) = sum(entries), divmod(bsc / 2, 1)
-    require(
-        awgn * sum(entry**2 for entry in entries) == total**2
-        and 0 <= whole < len(entries)
-        and 2 * (sum(entries[:whole]) + part * entries[whole]) == total
-        and bec == len(entries)
-        and max_fractional * entries[0] == total,
-        "a pseudoweight is wrong",
-    )
+    weights = list(map(rational, stated))
+    require(weights == list(pseudoweights(point.tops).values()), "a pseudoweight is wrong")
     named = (f"{name} {show(weight)}" for name, weight in zip(WEIGHTS, weights, strict=True))
     return f"Its pseudoweights are {', '.join(named)}."
 

@@ -21,7 +21,7 @@ from exactpoly.errors import InputError
 from exactpoly.exact.vectors import Vector
 from exactpoly.formats.inputs import load_code
 from exactpoly.formats.vectors import read_frames
-from exactpoly.running import stopping_on_interrupt
+from exactpoly.running import Deadline, stopping_on_interrupt
 
 
 def decode(
@@ -33,6 +33,12 @@ def decode(
         str | None,
         Option(metavar="FILE", help="The checks' parities: one line for all frames, or one each."),
     ] = None,
+    ml: Annotated[
+        bool, Option("--ml", help="Find the most likely codeword, by branch and cut.")
+    ] = False,
+    cuts: Annotated[
+        bool, Option("--cuts", help="Add redundant checks that cut off fractional optima.")
+    ] = False,
     input_format: InputFormat = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -43,6 +49,8 @@ def decode(
 ) -> None:
     """Decode frames exactly by linear programming. A positive LLR favours 0."""
     destination = Destination(format, output, certificate, (code, llrs, syndrome))
+    if ml and cuts:
+        raise InputError("--ml adds redundant checks by itself; leave out --cuts")
     loaded = load_code(code, input_format=input_format)
     parities = iter(()) if syndrome is None else _syndromes(syndrome, len(loaded.checks))
     head = list(islice(parities, 2))
@@ -55,7 +63,14 @@ def decode(
             executor=executor,
             time_limit=time_limit,
         )
-        destination.emit(DecodingStream(loaded, frames))
+        if ml or cuts:
+            from exactpoly.analysis.decoders import CutDecoding, MLDecoding, improved
+
+            kind = MLDecoding if ml else CutDecoding
+            frames = improved(frames, kind, loaded, executor, Deadline(time_limit))
+            destination.emit(DecodingStream(loaded, frames, kind))
+        else:
+            destination.emit(DecodingStream(loaded, frames))
 
 
 def _syndromes(argument: str, length: int) -> Iterator[Vector]:

@@ -1,0 +1,36 @@
+"""The command `explain`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from exactpoly.analysis import explain as library
+from exactpoly.cli.options import (
+    CertificateFile,
+    Destination,
+    Format,
+    InputFormat,
+    Output,
+    TimeLimit,
+)
+from exactpoly.formats.inputs import load_code
+from exactpoly.formats.vectors import read_vector
+
+
+def explain(
+    code: Annotated[str, Argument(help="A parity-check matrix: a file, -, or a built-in name.")],
+    point: Annotated[str, Argument(help="A file, -, or the entries, such as 2/3,2/3,2/3.")],
+    snap: Annotated[
+        bool, Option("--snap", help="The point is rounded: explain the vertex that it stands for.")
+    ] = False,
+    input_format: InputFormat = None,
+    time_limit: TimeLimit = None,
+    format: Format = None,
+    output: Output = None,
+    certificate: CertificateFile = None,
+) -> None:
+    """Realise a pseudocodeword in a graph cover, and find a redundant check that cuts it off."""
+    destination = Destination(format, output, certificate, (code, point))
+    loaded = load_code(code, input_format=input_format)
+    given = read_vector(point, loaded.n)
+    destination.emit(library.explain(loaded, given, snap=snap, time_limit=time_limit))
