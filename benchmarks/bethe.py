@@ -107,8 +107,8 @@ def main() -> None:
     columns = ["seed", "strength", "fixed points", "exactpoly, s", "msolve, s", "ratio"]
     show("All fixed points on K4", columns, rows)
 
-    graphs = {"K3,3": BIPARTITE, "3x3 grid": ep.grid(3, 3).edges}
-    cases = [(name, strength) for name in graphs for strength in (3, 10)]
+    graphs = {"K3,3": BIPARTITE, "3x3 grid": ep.grid(3, 3).edges, "4x4 grid": ep.grid(4, 4).edges}
+    cases = [(name, strength) for name in graphs for strength in (3, 10)][:-1]
     rows = [[name, k, *every(ferromagnet(graphs[name], 1, k))[::-1]] for name, k in cases]
     show(
         "All fixed points, proved complete", ["graph", "strength", "fixed points", "seconds"], rows

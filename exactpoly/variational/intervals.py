@@ -1,9 +1,9 @@
-"""Shrinking many boxes of messages at once, in floats, without losing a fixed point.
+"""Shrinking many boxes at once, in floats, without losing a fixed point.
 
-A box bounds the coordinates of a Chart. Each message entry is a difference of two functions
-ln(sum of exp(linear)) of the cavities. It is monotone in each cavity entry, so its range is
-attained at corners. Both functions are convex, so they lie above their tangents, and furthest
-above at corners.
+A box bounds the logarithms of the cavities' ratios. Cutting those, and not the messages that they
+are sums of, is what makes an update nearly linear. Each message entry is a difference of two
+functions ln(sum of exp(linear)). It is monotone in each cavity entry, so its range is attained at
+corners. Both functions are convex, so they lie above their tangents, and furthest at corners.
 
 Nothing here trusts libm: only +, -, * and tables from Arb are used. Instead of rounding each
 operation outward, every result is widened by a bound on all its errors.
@@ -11,7 +11,7 @@ operation outward, every result is widened by a bound on all its errors.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -72,8 +72,8 @@ class _Group:
     uses: Floats  # for each term of the sums, which cavity entries it is multiplied by
     corners: Floats  # rows of signs, and a last row of zeros for the centre
     weights: Floats  # logarithms, by state (the reference first) and term
-    inputs: Indices  # slots of the cavities
-    outputs: Indices  # coordinates
+    inputs: Indices  # sides of the boxes
+    outputs: Indices  # coordinates of the Chart
 
     def terms(self, centres: Floats, radii: Floats, points: slice) -> Floats:
         """By term, point, state, edge and box."""
@@ -87,84 +87,103 @@ class Contractor:
     """For boxes within `extent` of 0. Bounds are arrays with one column for each box."""
 
     def __init__(self, chart: Chart, extent: float) -> None:
-        self.chart = chart
-        forms = defaultdict(list)
-        for uses, *rest in _edge_updates(chart):
-            forms[uses.shape, uses.tobytes(), rest[0].shape].append((uses, *rest))
-        found = [
-            [np.stack(parts, -1) for parts in zip(*edges, strict=True)] for edges in forms.values()
-        ]
-        weights = [np.abs(w[w > -np.inf]).max() for _, w, *_ in found]
+        updates = _edge_updates(chart)
+        slots = np.unique(np.concatenate([inputs for _, _, inputs, _ in updates]))
+        self.links, self.size = chart.to_cavities[slots], len(slots)  # from messages to cavities
+        # The sides whose own message has a coordinate, by state, and where each state begins.
+        sides = np.flatnonzero(np.isin(slots, chart.free))
+        self._sides = sides[np.argsort(chart.network.state_of[slots[sides]])]
+        self._own = np.searchsorted(chart.free, slots[self._sides])
+        states = chart.network.state_of[slots[self._sides]]
+        _, self._firsts, self._states = np.unique(states, return_index=True, return_inverse=True)
         summands = chart.reach(np.ones(chart.size)).max(initial=0) + 8
         # Bounds every logarithm. A weight of 0 becomes one that is too small to matter.
-        largest = max(weights, default=0) + summands * extent + _END
+        heaviest = max(np.abs(logs[logs > -np.inf]).max() for _, logs, *_ in updates)
+        largest = heaviest + summands * extent + _END
         self.error = 4 * TABLE_ERROR + 2.0**-48 * largest * summands
+        forms = defaultdict(list)
+        for uses, logs, inputs, outputs in updates:
+            edge = uses, logs.clip(-3 * largest), np.searchsorted(slots, inputs), outputs
+            forms[uses.shape, uses.tobytes(), logs.shape].append(edge)
         self.groups = []
-        for uses, logs, inputs, outputs in found:
+        for edges in forms.values():
+            uses, *rest = (np.stack(parts, -1) for parts in zip(*edges, strict=True))
             count = uses.shape[1]
             corners = np.array([*product((-1.0, 1.0), repeat=count), (0.0,) * count])
-            self.groups.append(
-                _Group(uses[..., 0], corners, logs.clip(-3 * largest), inputs, outputs)
-            )
-        self.work = sum(len(g.corners) * g.weights.size for g in self.groups) + chart.size**2
+            self.groups.append(_Group(uses[..., 0], corners, *rest))
+        self.work = sum(len(g.corners) * g.weights.size for g in self.groups) + self.size**2
 
-    def _cavities(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
-        links = self.chart.to_cavities
-        return links @ ((lower + upper) / 2), links @ ((upper - lower) / 2)
+    def _ranges(self, sums: Iterable[Floats], count: int) -> Floats:
+        bounds = np.empty((2, self.links.shape[1], count))
+        for group, at_corners in zip(self.groups, sums, strict=True):
+            images, slack = at_corners[:, 1:] - at_corners[:, :1], len(group.uses) * self.error
+            bounds[:, group.outputs] = images.min(axis=0) - slack, images.max(axis=0) + slack
+        return bounds
 
-    def _cut(self, group: _Group, sums: Floats, lower: Floats, upper: Floats) -> None:
-        images, slack = sums[:, 1:] - sums[:, :1], len(group.uses) * self.error
-        lower[group.outputs] = np.maximum(lower[group.outputs], images.min(axis=0) - slack)
-        upper[group.outputs] = np.minimum(upper[group.outputs], images.max(axis=0) + slack)
+    def messages(self, lower: Floats, upper: Floats) -> Floats:
+        """Lower and upper bounds on the Chart's coordinates that these cavities lead to."""
+        terms = (g.terms((lower + upper) / 2, (upper - lower) / 2, slice(-1)) for g in self.groups)
+        return self._ranges((reduce(log_add, t) for t in terms), lower.shape[1])
+
+    def _cut(self, messages: Floats, lower: Floats, upper: Floats) -> None:
+        np.maximum(lower, self.links @ messages[0], out=lower)
+        np.minimum(upper, self.links @ messages[1], out=upper)
+        # A cavity times its own message is the belief, which all edges of a variable share.
+        sides, (least, most) = self._sides, messages[:, self._own]
+        below = np.maximum.reduceat(lower[sides] + least, self._firsts)[self._states]
+        above = np.minimum.reduceat(upper[sides] + most, self._firsts)[self._states]
+        lower[sides] = np.maximum(lower[sides], below - most)
+        upper[sides] = np.minimum(upper[sides], above - least)
 
     def sweep(self, lower: Floats, upper: Floats) -> None:
         """Intersect each box with its image, in place. One without a fixed point may get empty."""
-        cavities = self._cavities(lower, upper)
-        for group in self.groups:
-            self._cut(group, reduce(log_add, group.terms(*cavities, slice(-1))), lower, upper)
+        self._cut(self.messages(lower, upper), lower, upper)
 
     def solve(self, lower: Floats, upper: Floats) -> Floats:
-        """As `sweep`, and solve the linearised equations. Returns each coordinate's influence."""
-        size, count = lower.shape
+        """As `sweep`, and solve the linearised equations. Returns how much each side bends."""
+        links, count = self.links.toarray(), lower.shape[1]
         centre, radius = (lower + upper) / 2, (upper - lower) / 2 + self.error
-        centres, radii = self._cavities(lower, upper)
-        jacobian, offset, noise = np.zeros((count, size, size)), -centre, np.zeros_like(centre)
-        links = self.chart.to_cavities.toarray()
+        # In the box, the messages are within `noise` of value + jacobian (cavities - centre).
+        value, noise = np.empty((2, links.shape[1], count))
+        jacobian, found = np.zeros((count, *links.T.shape)), []
+        blame = np.zeros_like(centre)
         for group in self.groups:
-            terms = group.terms(centres, radii, slice(None))
-            sums = reduce(log_add, terms)
-            self._cut(group, sums, lower, upper)
+            terms = group.terms(centre, radius, slice(None))
+            found.append(sums := reduce(log_add, terms))
             shares = _tabulated(arb_series.exp, (sums[-1] - terms[:, -1]).clip(0))
-            slopes, moves = np.tensordot(group.uses.T, shares, 1), radii[group.inputs]
+            slopes, moves = np.tensordot(group.uses.T, shares, 1), radius[group.inputs]
             tangents = np.tensordot(group.corners, slopes * moves[:, None], 1)
             bends = (sums - sums[-1] - tangents).max(axis=0)
             slack = (len(group.uses) + 1) ** 2 * self.error * (1 + moves.sum(axis=0))
-            offset[group.outputs] += sums[-1, 1:] - sums[-1, 0] + (bends[1:] - bends[0]) / 2
+            value[group.outputs] = sums[-1, 1:] - sums[-1, 0] + (bends[1:] - bends[0]) / 2
             noise[group.outputs] = (bends[1:] + bends[0]) / 2 + slack
-            for slope, slots in zip(slopes[:, 1:] - slopes[:, :1], group.inputs, strict=True):
-                edges, columns = np.nonzero(links[slots])
-                jacobian[:, group.outputs[:, edges], columns] = slope[:, edges].transpose(2, 0, 1)
-        influence: Floats = np.abs(jacobian).sum(axis=1).T
+            for slope, sides in zip(slopes[:, 1:] - slopes[:, :1], group.inputs, strict=True):
+                jacobian[:, group.outputs, sides] = slope.transpose(2, 0, 1)
+            np.add.at(
+                blame, group.inputs, noise[group.outputs].sum(axis=0) * moves / moves.sum(axis=0)
+            )
+        self._cut(self._ranges(found, count), lower, upper)
         alive = np.flatnonzero((lower <= upper).all(axis=0))
         with suppress(np.linalg.LinAlgError):
-            vectors = (array.T[alive, :, None] for array in (offset, noise, radius))
-            step, width = _krawczyk(np.eye(size) - jacobian[alive], *vectors)
+            vectors = (x.T[alive, :, None] for x in (self.links @ value - centre, noise, radius))
+            step, width = _krawczyk(np.eye(self.size) - links @ jacobian[alive], links, *vectors)
             middle = centre[:, alive] + step
             lower[:, alive] = np.fmax(lower[:, alive], middle - width - self.error)
             upper[:, alive] = np.fmin(upper[:, alive], middle + width + self.error)
-        return influence
+        return blame / radius
 
 
 def _krawczyk(
-    matrix: Floats, offset: Floats, noise: Floats, radius: Floats
+    matrix: Floats, links: Floats, offset: Floats, noise: Floats, radius: Floats
 ) -> tuple[Floats, Floats]:
-    """Centres and radii for the d with |d| <= radius and |matrix d - offset| <= noise."""
-    identity = np.eye(matrix.shape[-1])
+    """Centres and radii of the d within `radius` for which matrix d = offset + links (±noise)."""
+    identity = np.eye(len(links))
     inverse = np.linalg.inv(matrix + 2.0**-43 * identity)
-    rounding = (len(identity) + 8) * 2.0**-51
-    noise = noise + rounding * (np.abs(offset) + np.abs(matrix) @ radius)
-    width = np.abs(inverse) @ noise + np.abs(identity - inverse @ matrix) @ radius
-    return (inverse @ offset)[..., 0].T, (1 + rounding) * width[..., 0].T
+    rounding = (sum(links.shape) + 8) * 2.0**-51
+    sizes = np.abs(offset) + np.abs(matrix) @ radius + links @ noise
+    width = np.abs(inverse @ links) @ noise + np.abs(identity - inverse @ matrix) @ radius
+    width += rounding * (np.abs(inverse) @ sizes + width)
+    return (inverse @ offset)[..., 0].T, width[..., 0].T
 
 
 def _edge_updates(chart: Chart) -> list[tuple[Floats, Floats, Indices, Indices]]:

@@ -46,10 +46,19 @@ def _attempts(
     for rounds in (30, 100, 300, 1000, 3000):
         if rounds > 100 and rounds * network.size > MAX_DESCENT_WORK:
             return
+        if rounds == 300 and not has_beliefs(network, deadline):
+            return
         logs = descend(network, logs, rounds, deadline)
         yield newton(network, logs, deadline)
         if network.has_zeros:
             yield _pruned(network, logs, 10, deadline, always=False)
+
+
+def has_beliefs(network: Network, deadline: Deadline) -> bool:
+    """Whether a point of the local polytope avoids the zero weights."""
+    from exactpoly.relaxations.local import local_lp
+
+    return not network.has_zeros or local_lp(network.graph, time_limit=deadline.remaining).feasible
 
 
 def _pruned(

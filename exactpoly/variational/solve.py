@@ -18,12 +18,14 @@ from exactpoly.variational.jacobians import Chart
 from exactpoly.variational.network import Network
 from exactpoly.variational.points import FixedPoint
 from exactpoly.variational.recognition import propagated, recognised, rounded
-from exactpoly.variational.search import candidates, newton
+from exactpoly.variational.search import candidates, has_beliefs, newton
 from exactpoly.variational.solution import BetheSolution, Range
 from exactpoly.variational.starts import Start, float_start
 from exactpoly.variational.subdivision import Cover, cover
 
 MAX_DEGREE = 32
+_NO_BELIEFS = "Z = 0: no point of the local polytope avoids the zero weights."
+_SAMPLES = 60
 _NEARBY, _TRIES, _FAILURES = 0.05, 3, 30  # near one leaf that resists proof, and in all
 
 
@@ -49,9 +51,9 @@ def bethe(
         raise InputError(f"the largest degree must be from 1 to {MAX_DEGREE}")
     network = Network(graph)
     logs = None if start is None else float_start(network, start)
+    nothing = BetheSolution(graph, (), True, _NO_BELIEFS, deadline=deadline)
     if network.contradicts(network.support):
-        reason = "Z = 0: propagating the zero weights leaves no state, so no beliefs exist."
-        return BetheSolution(graph, (), True, reason, deadline=deadline)
+        return nothing
     finder = Finder(network, max_degree, deadline)
     chart = Chart(network, np.where(network.support, 0, -np.inf))
     if graph.is_forest or not chart.size:
@@ -62,7 +64,12 @@ def bethe(
         solution = finder.every(chart, logs, whole(max_boxes, "a number of boxes"))
     else:
         reason = "Other fixed points were not searched for."
-        solution = BetheSolution(graph, (finder.first(logs),), False, reason)
+        try:
+            solution = BetheSolution(graph, (finder.first(logs),), False, reason)
+        except LimitError:
+            if deadline.expired or has_beliefs(network, deadline):
+                raise
+            return nothing
     solution = replace(solution, deadline=deadline)
     if time_limit is not None:  # what heeds the limit cannot wait until it is asked for
         _ = [point.inertia for point in solution.fixed_points], solution.truth
@@ -117,12 +124,24 @@ class Finder:
         if not complete:
             with suppress(LimitError):
                 _add(points, self.first(start))
+                self._sample(chart, found.unfinished, points)
         points.sort(key=_rank)
         reason, ranges = (
             _reason(found, boxes.shape[2]),
             () if complete else _hull(chart, boxes, found),
         )
         return BetheSolution(self.network.graph, tuple(points), complete, reason, True, ranges)
+
+    def _sample(self, chart: Chart, boxes: Floats, points: list[FixedPoint]) -> None:
+        """Add the fixed points that Newton's method finds from some of the boxes."""
+        tried = [chart.coordinates(point.logs) for point in points]
+        for centre in boxes.mean(axis=0).T[:: boxes.shape[2] // _SAMPLES + 1]:
+            logs = newton(self.network, chart.logs(centre), self.deadline)
+            if logs is not None and len(tried) < _FAILURES:
+                end = chart.coordinates(logs)
+                if not any(np.allclose(end, other, atol=1e-6) for other in tried):
+                    tried.append(end)
+                    _add(points, self.proved(logs))
 
     def _settle(self, chart: Chart, leaves: Floats, points: list[FixedPoint]) -> Mask:
         """Add the fixed points in the leaves. Returns which leaves may hold others."""

@@ -1,11 +1,11 @@
-"""Where the positive fixed points can be: contraction and bisection of boxes of messages."""
+"""Where the positive fixed points can be: contraction and bisection of boxes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from flint import arb, ctx
 
-from exactpoly.exact.integers import Floats
+from exactpoly.exact.integers import Floats, Indices, Mask
 from exactpoly.running import Deadline, progress
 from exactpoly.variational.blocks import BALLS
 from exactpoly.variational.enclosure import BITS
@@ -15,13 +15,13 @@ from exactpoly.variational.jacobians import Chart
 MAX_SPLIT_SIZE = 128  # above it, boxes are only contracted
 MAX_LEAVES = 20_000
 UNBOUNDED_EXTENT = 12.0
-LEAF_WIDTH = 2.0**-19
+LEAF_WIDTH = 2.0**-16
 _BATCH_WORK = 2**17
 
 
 @dataclass(frozen=True)
 class Cover:
-    """Boxes, by bound, coordinate and box. Every fixed point is in one of them, if `bounded`."""
+    """Messages by bound, coordinate and box. If `bounded`, every fixed point is in some box."""
 
     first: Floats  # around all of them
     leaves: Floats  # tiny
@@ -39,48 +39,48 @@ def cover(chart: Chart, max_boxes: int, deadline: Deadline) -> Cover:
         extent = np.abs(first[np.isfinite(first)]).max(initial=0)
         extent += 0 if np.isfinite(first).all() else UNBOUNDED_EXTENT
         contractor = Contractor(chart, extent)
-    batch = max(16, _BATCH_WORK // contractor.work)
-    stack, examined = first.clip(-extent, extent)[..., None], 0
+    batch, examined = max(16, _BATCH_WORK // contractor.work), 0
+    lower, upper = (contractor.links @ side for side in first.clip(-extent, extent))
+    stack = np.array([lower - contractor.error, upper + contractor.error])[..., None]
     leaves = stuck = stack[..., :0]
     with progress("boxes") as advance:
-        while stack.size and examined < max_boxes and leaves.shape[2] < MAX_LEAVES:
+        while stack.shape[2] and examined < max_boxes and leaves.shape[2] < MAX_LEAVES:
             if deadline.expired:
                 break
             boxes, stack = stack[..., -batch:].copy(), stack[..., :-batch]
             examined += boxes.shape[2]
             advance(boxes.shape[2])
             boxes, shrunk, scores = _contracted(contractor, boxes)
-            tiny = ~shrunk & ((boxes[1] - boxes[0]).max(axis=0) < LEAF_WIDTH)
+            tiny = ~shrunk & ((boxes[1] - boxes[0]).max(axis=0, initial=0) < LEAF_WIDTH)
             leaves = np.concatenate([leaves, boxes[..., tiny]], axis=2)
-            wide = ~shrunk & ~tiny
-            if chart.size > MAX_SPLIT_SIZE:
-                stuck, wide = boxes[..., wide], np.zeros_like(wide)
-            halves = _halves(boxes[..., wide], scores[:, wide].argmax(axis=0))
-            stack = np.concatenate([stack, boxes[..., shrunk], *halves], axis=2)
-    return Cover(first, leaves, np.concatenate([stuck, stack], axis=2), examined)
+            wide, parts = ~shrunk & ~tiny, [stack, boxes[..., shrunk]]
+            if contractor.size > MAX_SPLIT_SIZE:
+                stuck = boxes[..., wide]
+            elif wide.any():
+                parts += _halves(boxes[..., wide], scores[:, wide].argmax(axis=0))
+            stack = np.concatenate(parts, axis=2)
+    unfinished = np.concatenate([stuck, stack], axis=2)
+    return Cover(first, contractor.messages(*leaves), contractor.messages(*unfinished), examined)
 
 
-def _contracted(contractor: Contractor, boxes: Floats) -> tuple[Floats, np.ndarray, Floats]:
+def _contracted(contractor: Contractor, boxes: Floats) -> tuple[Floats, Mask, Floats]:
     """The boxes that are left, whether each shrank well, and what a cut in each side gains."""
     before = (boxes[1] - boxes[0]).sum(axis=0)
-    small = contractor.chart.size <= MAX_SPLIT_SIZE
-    influence = np.ones_like(boxes[0])
+    small = contractor.size <= MAX_SPLIT_SIZE
+    bends = np.ones_like(boxes[0])
     for turn in range(3 if small else 30):
         if small and turn == 2:
-            influence = contractor.solve(*boxes)
+            bends = contractor.solve(*boxes)
         else:
             contractor.sweep(*boxes)
         alive = (boxes[0] <= boxes[1]).all(axis=0)
-        boxes, before, influence = boxes[..., alive], before[alive], influence[:, alive]
+        boxes, before, bends = boxes[..., alive], before[alive], bends[:, alive]
     widths = boxes[1] - boxes[0]
-    return (
-        boxes,
-        widths.sum(axis=0) < (0.7 if small else 0.99) * before,
-        widths * (influence + 0.01),
-    )
+    shrunk = widths.sum(axis=0) < (0.7 if small else 0.99) * before
+    return boxes, shrunk, widths * (bends + 0.01)
 
 
-def _halves(boxes: Floats, sides: np.ndarray) -> tuple[Floats, Floats]:
+def _halves(boxes: Floats, sides: Indices) -> tuple[Floats, Floats]:
     """Cut off centre, since symmetric models have fixed points there."""
     columns = np.arange(boxes.shape[2])
     lower, upper = boxes[:, sides, columns]

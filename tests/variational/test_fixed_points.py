@@ -221,13 +221,15 @@ def test_contraction_never_loses_a_fixed_point(seed):
     graph, beliefs = planted(seed, 200)
     (point,) = ep.bethe(graph, start=replace(beliefs, graph=graph)).fixed_points
     chart, rng = Chart(point.network, np.zeros(point.network.size)), np.random.default_rng(seed)
-    inside = chart.coordinates(point.logs)[:, None]
+    contractor, messages = intervals.Contractor(chart, 40), chart.coordinates(point.logs)[:, None]
+    inside = contractor.links @ messages
     # The point is at a corner of many of these boxes, where the bounds are sharp.
-    gaps = 10 ** rng.uniform(-9, 0.5, 200) * rng.choice([0, 0.3, 1], (2, chart.size, 200)) + 1e-13
+    gaps = 10 ** rng.uniform(-9, 0.5, 200) * rng.choice([0, 0.3, 1], (2, len(inside), 200)) + 1e-13
     lower, upper = inside - gaps[0], inside + gaps[1]
-    if chart.size:
-        intervals.Contractor(chart, 40).solve(lower, upper)
+    contractor.solve(lower, upper)
+    least, most = contractor.messages(lower, upper)
     assert (lower <= inside).all() and (inside <= upper).all()
+    assert (least <= messages).all() and (messages <= most).all()
 
 
 def test_the_tabulated_logarithm_is_within_its_bound():
@@ -249,3 +251,11 @@ def test_annealing_approaches_the_lp_and_not_the_map_value():
     graph = ep.as_graph("small-tree")
     assert -ln(sum(graph.weight(x) ** 2 for x in graph.assignments())) / 2 in stage.value
     assert not ep.anneal(ep.FactorGraph.from_weights({0: [0, 0]})).stages
+
+
+def test_z_can_be_zero_although_every_message_survives():
+    # One factor wants exactly two ones, and the other exactly one.
+    thirds = ep.WeightTable(range(3), [0, 0, 0, 1, 0, 1, 1, 0])
+    graph = ep.FactorGraph([2] * 3, [thirds, ep.WeightTable(range(3), [0, 1, 1, 0, 1, 0, 0, 0])])
+    solution = ep.bethe(graph)
+    assert solution.complete and not solution.fixed_points and verified(solution)
