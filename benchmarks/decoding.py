@@ -1,28 +1,33 @@
-"""Exact LP decoding against exact LP solvers that are given every odd-set inequality.
+"""Exact LP decoding against exact LP solvers, and against HiGHS in floating point.
 
-python -m benchmarks.decoding           time per frame, peak memory and start-up
-python -m benchmarks.decoding --scale   one frame of ever longer codes
-python -m benchmarks.decoding --agree   compare values with QSopt_ex's on 200 frames
+python -m benchmarks.decoding                  time per frame, and peak memory
+python -m benchmarks.decoding CODE DB FRAMES   the same for a file or a built-in code
+python -m benchmarks.decoding --scale          one frame of ever longer codes
+python -m benchmarks.decoding --agree          with and without witnesses, and against QSopt_ex
 """
 
 import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import exactpoly as ep
-from benchmarks.harness import EXACTPOLY, run, show, timed
+from benchmarks.floating import float_optima
+from benchmarks.harness import EXACTPOLY, Process, run, show, timed
 from benchmarks.peers import QSOPT_EX, installed_peers
 from exactpoly import check
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import zeros
 from exactpoly.lp.program import Bounds, LinearProgram
+
+_WIDEST_FOR_PEERS = 10  # a check of degree d has 2^(d-1) inequalities
 
 
 def awgn_frames(code: ep.Code, decibels: float, count: int) -> list[ep.Vector]:
@@ -56,66 +61,81 @@ def explicit_program(code: ep.Code, llrs: ep.Vector) -> LinearProgram:
     return replace(_polytope(code), costs=llrs)
 
 
-def compare(name: str, code: ep.Code, frames: list[ep.Vector]) -> list:
-    ep.decode_frames(code, frames[:3])  # imports are not counted
-    seconds, results = timed(lambda: ep.decode_frames(code, frames))
-    theirs = []
+def _exact_peers(code: ep.Code, decoded: Sequence[ep.Decoding]) -> list[float]:
+    """Mean seconds of each peer, which is given every odd-set inequality."""
+    if max(map(len, code.checks)) > _WIDEST_FOR_PEERS:
+        return []
+    means = []
     for peer in installed_peers():
-        answers = [peer.solve(explicit_program(code, llrs)) for llrs in frames]
-        for answer, ours in zip(answers, results.frames, strict=True):
+        answers = [peer.solve(explicit_program(code, d.observation.costs)) for d in decoded]
+        for answer, ours in zip(answers, decoded, strict=True):
             allowed = 0 if peer.prints_fractions else Fraction(1, 10**4)
             if answer.value is None or abs(answer.value - ours.value) > allowed:
-                raise RuntimeError(f"{name}: {peer.name} gives {answer.value}, not {ours.value}")
-        theirs.append(1000 * mean(answer.seconds for answer in answers))
-    failures, each = (
-        sum(not frame.success for frame in results.frames),
-        1000 * seconds / len(frames),
-    )
-    return [
-        name,
-        f"{failures}/{len(frames)}",
-        each,
-        *theirs,
-        min(theirs) / each if theirs else None,
-    ]
+                raise RuntimeError(f"{peer.name} gives {answer.value}, not {ours.value}")
+        means.append(mean(answer.seconds for answer in answers))
+    return means
 
 
-def whole_commands(code: ep.Code, frames: list[ep.Vector]) -> None:
+def _command(code: ep.Code, frames: Iterable[ep.Vector], *options: str) -> Process:
     with TemporaryDirectory() as name:
-        matrix, llrs = Path(name, "code.alist"), Path(name, "frames.txt")
-        ep.save(code, matrix)
-        np.savetxt(llrs, [frame.floats() for frame in frames], fmt="%.4f")
-        batch = run(EXACTPOLY, "decode", matrix, llrs, "--format", "json")
-    rows = [[f"decode, {len(frames)} frames of {code.n} bits", batch.wall, batch.megabytes]]
-    for title, command in {
-        "certify example9 2/3,2/3,2/3": (EXACTPOLY, "certify", "example9", "2/3,2/3,2/3"),
-        "import numpy, flint": (sys.executable, "-c", "import numpy, flint"),
-    }.items():
-        rows.append([title, median(run(*command).wall for _ in range(7)), None])
-    show("Whole commands", ("Command", "Seconds", "Peak MB"), rows)
+        ep.save(code, Path(name, "code.alist"))
+        np.savetxt(Path(name, "frames.txt"), [frame.floats() for frame in frames], fmt="%.4f")
+        files = ("code.alist", "frames.txt", "--output", "out.json")
+        return run(EXACTPOLY, "decode", *files, *options, cwd=Path(name))
+
+
+def compare(name: str, code: ep.Code, frames: list[ep.Vector]) -> list:
+    """Floating point gets the first eighth of the frames, and the exact peers the first few."""
+    head = frames[: 1 + len(frames) // 8]
+    decoded = ep.decode_frames(code, head, witness_first=True).frames  # and imports are done
+    api, failures = timed(lambda: sum(not f.success for f in ep.decode_stream(code, frames)))
+    command = _command(code, frames).seconds
+    floats = [frame.floats() for frame in head]
+    floating, values = timed(lambda: list(float_optima(code, floats)))
+    if not np.allclose(values, [float(frame.value) for frame in decoded], atol=1e-4):
+        raise RuntimeError(f"{name}: floating point gives other values")
+    exact = _exact_peers(code, decoded[: 1 + 5000 // code.n])
+    ours, floating = [api / len(frames), command / len(frames)], floating / len(head)
+    times = [*ours, floating, min(exact, default=None)]
+    ratios = [theirs and theirs / each for theirs in times[2:] for each in ours]
+    return [name, f"{failures}/{len(frames)}", *(t and 1000 * t for t in times), *ratios]
+
+
+def _show_speed(rows: Iterable[list]) -> None:
+    times = ("API", "Command", "Float", "Best exact")
+    ratios = [f"{theirs} / {ours}" for theirs in times[2:] for ours in times[:2]]
+    show("Mean CPU ms per frame", ("Code, channel", "Failures", *times, *ratios), rows)
 
 
 def speed() -> None:
     tanner, long = ep.as_code("tanner-155"), ep.random_regular_code(1008, 3, 6)
-    whole_commands(long, awgn_frames(long, 1.8, 30))
-    cases = {
-        "Tanner 155, 2 dB": (tanner, awgn_frames(tanner, 2, 60)),
-        "Tanner 155, BSC 0.08": (tanner, bsc_frames(tanner, 0.08, 30)),
-        "(3,6) 1008, 1.8 dB": (long, awgn_frames(long, 1.8, 30)),
-        "(3,6) 1008, BSC 0.06": (long, bsc_frames(long, 0.06, 6)),
-    }
-    peers = [peer.name for peer in installed_peers()]
-    columns = ("Code, channel", "Failures", "exactpoly", *peers, "Best peer / exactpoly")
-    show("Mean ms per frame", columns, [compare(name, *case) for name, case in cases.items()])
+    sizes = [[k, _command(tanner, awgn_frames(tanner, 3, k)).megabytes] for k in (2000, 20000)]
+    show("Peak memory of the command, Tanner 155 at 3 dB", ("Frames", "MB"), sizes)
+    cases = (
+        ("Tanner 155, 3 dB", tanner, awgn_frames, 3, 40000),
+        ("Tanner 155, 2 dB", tanner, awgn_frames, 2, 4000),
+        ("Tanner 155, BSC 0.08", tanner, bsc_frames, 0.08, 4000),
+        ("(3,6) 1008, 2.2 dB", long, awgn_frames, 2.2, 3000),
+        ("(3,6) 1008, 1.8 dB", long, awgn_frames, 1.8, 600),
+    )
+    _show_speed(compare(name, code, make(code, *rest)) for name, code, make, *rest in cases)
+
+
+def speed_of(name: str, decibels: str, count: str) -> None:
+    code = ep.load_code(name)
+    frames = awgn_frames(code, float(decibels), int(count))
+    _show_speed([compare(f"{Path(name).stem}, {decibels} dB", code, frames)])
 
 
 def scale() -> None:
     rows = []
     warm = ep.random_regular_code(504, 3, 6)
-    ep.decode_frames(warm, awgn_frames(warm, 1, 2))  # imports are not counted
-    for n, decibels in ((1008, 1.3), (2640, 1.3), (6000, 1.3), (30000, 3.0)):
+    ep.decode_frames(warm, awgn_frames(warm, 1, 2), witness_first=True)  # imports are not counted
+    for n, decibels in ((1008, 1.3), (2640, 1.3), (6000, 1.3), (10000, 1.9), (100000, 2.2)):
         code = ep.random_regular_code(n, 3, 6)
-        decoding, frame = timed(partial(ep.decode, code, *awgn_frames(code, decibels, 1)))
+        decoding, frame = timed(
+            partial(ep.decode, code, *awgn_frames(code, decibels, 1), witness_first=True)
+        )
         certifying, _ = timed(partial(ep.certify, code, frame.point))
         checking, _ = timed(partial(check.verify, check.read(frame.certificate().to_json())))
         rows.append([n, decibels, frame.outcome, decoding, checking, certifying])
@@ -133,13 +153,24 @@ def agreement() -> None:
         "BSC, 0.09": bsc_frames(code, 0.09, 65),
         "BSC, 0.09, noise up to 1e-12": bsc_frames(code, 0.09, 65, noise=1000),
     }.items():
-        ours = ep.decode_frames(code, frames).frames
+        ours = ep.decode_frames(code, frames, witness_first=True).frames
         theirs = [QSOPT_EX.solve(explicit_program(code, llrs)).value for llrs in frames]
         equal = sum(frame.value == value for frame, value in zip(ours, theirs, strict=True))
-        rows.append([name, len(frames), sum(not frame.success for frame in ours), equal])
-    show("Tanner 155 against QSopt_ex", ("Channel", "Frames", "Failures", "Equal values"), rows)
+        failures = sum(not frame.success for frame in ours)
+        rows.append([f"{name}, against QSopt_ex", len(frames), failures, equal])
+    frames = awgn_frames(code, 2.5, 8000) + bsc_frames(code, 0.07, 2000)
+    both = [ep.decode_stream(code, frames, witness_first=first) for first in (True, False)]
+    pairs = list(zip(*(map(_answer, decoded) for decoded in both), strict=True))
+    rows.append(["Witness-first against cuts alone", len(pairs)])
+    rows[-1] += [sum(a[0] != "success" for a, _ in pairs), sum(a == b for a, b in pairs)]
+    show("Agreement on Tanner 155", ("Frames of", "Frames", "Failures", "Equal"), rows)
     sys.exit(any(row[1] != row[3] for row in rows))
 
 
+def _answer(frame: ep.Decoding) -> tuple:
+    return frame.outcome, frame.value, frame.point if frame.unique else None
+
+
 if __name__ == "__main__":
-    {"": speed, "--scale": scale, "--agree": agreement}["".join(sys.argv[1:])]()
+    modes = {"": speed, "--scale": scale, "--agree": agreement}
+    modes.get("".join(sys.argv[1:]), partial(speed_of, *sys.argv[1:]))()

@@ -9,7 +9,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from itertools import islice
 from typing import Any, ParamSpec, TypeVar
 
-from exactpoly.errors import InputError, LimitError, MissingExtraError
+from exactpoly.errors import InputError, LimitError, MissingExtraError, TimeLimitError
 from exactpoly.running import NEVER, Deadline
 
 P = ParamSpec("P")
@@ -43,12 +43,18 @@ class Workers(Executor):
         """As any executor's, but a pool that has lost a process is replaced."""
         pool = self._pool or self._start()
         if self._client:
+            self.check_contact()
             return pool.submit(fn, *args, **kwargs)
         try:
             return pool.submit(_stoppable, fn, *args, **kwargs)
         except BrokenExecutor:
             self.shutdown()
             return self._start().submit(_stoppable, fn, *args, **kwargs)
+
+    def check_contact(self) -> None:
+        """Dask leaves tasks pending for ever when its scheduler goes, so end as at a time limit."""
+        if self._client and self._client.status != "running":
+            raise TimeLimitError("the Dask scheduler has stopped answering")
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         for end in self._lifeline:
@@ -96,7 +102,7 @@ def map_in_order(
             if not pending:
                 return
             for _ in range(_ATTEMPTS):
-                if not _is_lost(pending[0][1], deadline):
+                if not _is_lost(pending[0][1], executor, deadline):
                     break
                 pending = deque(
                     (item, executor.submit(function, item) if _was_lost(task) else task)
@@ -110,9 +116,11 @@ def map_in_order(
             task.cancel()
 
 
-def _is_lost(task: Future[T], deadline: Deadline) -> bool:
+def _is_lost(task: Future[T], executor: Executor, deadline: Deadline) -> bool:
     while not task.done():
         deadline.check()
+        if isinstance(executor, Workers):
+            executor.check_contact()
         wait([task], timeout=0.1)  # briefly, since Ctrl-C can move the deadline
     return _was_lost(task)
 

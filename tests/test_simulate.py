@@ -122,6 +122,9 @@ def test_workers_change_nothing_even_if_one_is_lost(tmp_path):
         assert run(Unlucky(workers, tmp_path / "process")) == alone
     with local_cluster() as cluster, ep.Workers(scheduler=cluster.scheduler_address) as workers:
         assert run(Unlucky(workers, tmp_path / "dask")) == alone
+        cluster.close()
+        with pytest.raises(ep.TimeLimitError):
+            run(workers)
     assert len(list(tmp_path.iterdir())) == 2
 
 

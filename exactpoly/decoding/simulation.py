@@ -4,7 +4,7 @@ import math
 import numbers
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -58,19 +58,20 @@ def simulate(
     qualities = {parameter: link.quality(parameter) for parameter in _parameters(parameters)}
     ledger, points = Ledger(link, state), []
     witness_first = repays_compiling(code, limits.frames * len(qualities))
-    try:
-        for parameter, quality in qualities.items():
-            trials, tally = Trials(link, quality, witness_first, deadline), ledger[parameter]
-            kept: list[FailedFrame] = []
-            with suppress(TimeLimitError), progress(f"At {float(parameter):g}", frames) as advance:
+    for parameter, quality in qualities.items():
+        trials, tally = Trials(link, quality, witness_first, deadline), ledger[parameter]
+        kept: list[FailedFrame] = []
+        try:
+            with progress(f"At {float(parameter):g}", frames) as advance:
                 for counted in _count(trials, limits, tally, kept, executor):
                     advance(counted)
                     ledger.save_if_due()
-            points.append(ErrorRate(parameter, tally.frames, tally.errors, tally.ties, tuple(kept)))
-    finally:
-        ledger.save()
-    if not any(point.frames for point in points):
-        raise TimeLimitError("the time limit passed before the first frame was decided")
+        except TimeLimitError:
+            if not any(ledger[each].frames for each in qualities):
+                raise
+        finally:
+            ledger.save()
+        points.append(ErrorRate(parameter, tally.frames, tally.errors, tally.ties, tuple(kept)))
     return Simulation(link, tuple(points), all(map(limits.met_by, points)))
 
 
@@ -113,7 +114,7 @@ def _count(
             tally.frames = frames.stop
             yield len(frames)
             if not complete:
-                return
+                raise TimeLimitError("the time limit passed before the next frame was decided")
 
 
 def _tasks(limits: _Limits, tally: Tally, batch: int) -> Iterator[tuple[range, int]]:
