@@ -11,7 +11,7 @@ import exactpoly as ep
 from benchmarks.harness import peak_megabytes, show, timed
 from exactpoly import check
 
-REPEATS = 3
+REPEATS = 5
 TOLERANCE = 1e-6
 
 
@@ -115,7 +115,7 @@ def main():
     certified_trw(grid(30, 1))
     note = f"Peak memory for 30x30, before the peer is loaded: {peak_megabytes():.0f} MB."
     columns = ["grid", "exactpoly", "CVXPY", "ratio", "CVXPY, tuned", "ratio", "its error", "check"]
-    show("TRW, in seconds", columns, [compared(30, 1), compared(30, 5), compared(60, 1)], note)
+    show("TRW, in seconds", columns, [compared(30, 1), compared(30, 5)], note)
 
     rows = []
     for name in ("ising-5x6", "ising-complete-30"):

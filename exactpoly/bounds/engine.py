@@ -57,7 +57,7 @@ class Relaxation(Bound):
         if self._point is None or self.objective is None:
             return Enclosure(-math.inf, upper)
         with ctx.workprec(PRECISION):
-            point = balls(self._point.numerators.tolist())
+            point = self._point.numerators.astype(object)
             total = arb((point * self.objective.scores(point)).sum()) / self._point.denominator
             return Enclosure(below(total + _left_out(self.layout)), upper)
 
@@ -163,7 +163,7 @@ def maximise(
 
 def _dual_bound(objective: Objective, iterate: Iterate) -> Extended:
     tables, (beliefs, messages) = objective.tables, _rounded(iterate)
-    scores = objective.scores(balls(beliefs), balls(messages) / 2**_MESSAGE_BITS)
+    scores = objective.scores(np.array(beliefs, object), balls(messages) / 2**_MESSAGE_BITS)
     peaks = tables.maxima(np.fromiter((score.upper() for score in scores), object))
     bound = above(sum(peaks, _left_out(tables)))
     suspect = iterate.bound < tables.float_floor

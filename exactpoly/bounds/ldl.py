@@ -18,7 +18,8 @@ class Factors:
         self._pattern = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
         self._parents, counts = _elimination_tree(*self._pattern)
         starts = np.concatenate([[0], np.cumsum(counts)])
-        self._factors = starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1]), 0.0 * counts
+        below, pivots = np.empty(starts[-1], np.uint32), np.empty(len(counts))
+        self._factors = starts, below, np.empty(len(below)), pivots
 
     def update(self, matrix: Any) -> "Factors":
         _factorise(*self._pattern, matrix.data, self._parents, *self._factors)

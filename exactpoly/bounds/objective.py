@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from exactpoly.bounds.regions import Term
-from exactpoly.bounds.tables import Numbers, Tables, balls
+from exactpoly.bounds.tables import Numbers, Tables, balls, sums
 from exactpoly.exact.vectors import Vector, vector
 
 
@@ -30,8 +30,7 @@ class Objective:
         keys: list[Any] = [*((region, None) for region in range(count)), *links]
         exact = vector([weights.get(key, 0) for key in keys])
         owners = np.array([region for region, _ in keys], np.int64)
-        totals = np.zeros(count, object)
-        np.add.at(totals, owners, exact.numerators.astype(object))
+        totals = sums(owners, exact.numerators.astype(object), count)
         parts = (
             exact[:count],
             exact[count:][tables.row_links],
@@ -53,6 +52,8 @@ class Objective:
     def scores(self, beliefs: Numbers, messages: Numbers | None = None) -> Numbers:
         """For each entry, its log weight, its messages, and the surprise of `beliefs` at it.
 
+        In balls, the beliefs are whole numbers; their scale cancels.
+
         An entropy is at most the average surprise of any beliefs (Gibbs' inequality), and messages
         cancel at every feasible point. So the regions' largest scores add up to an upper bound.
         At a feasible point, the objective is the average of its own scores.
@@ -72,5 +73,5 @@ def _weighted_logs(weights: Numbers, exact: Vector, values: Numbers) -> Numbers:
     """Without the log of 0, which only ever meets a mass of 0."""
     used = np.flatnonzero(exact.numerators)
     used, products = used[values[used] != 0], weights.copy()
-    products[used] *= np.log(values[used])
+    products[used] *= np.log(balls(values[used]) if values.dtype == object else values[used])
     return products

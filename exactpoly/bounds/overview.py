@@ -52,6 +52,7 @@ METHODS = (
 _BY_ENGINE = ("trw", "convex-bethe", "entropy-decomposition")
 _LOG_DET_VARIABLES = 40
 _TABLE_ENTRIES = 2**18
+_SECONDS = 10  # for each search, which then reports the bound that it has
 _MARGINAL_ENTRIES, _EXACT_ENTRIES = 2**26, 2**28
 _TOLERANCE = 1e-13  # for each variable
 
@@ -215,7 +216,8 @@ def _runners(
 
     def searching(method: Callable[..., Bound], **options: Any) -> Callable[[], Bound]:
         options |= {"tolerance": _TOLERANCE * graph.n, "iterations": effort.iterations}
-        return lambda: method(graph, time_limit=deadline.remaining, **options)
+        most = _SECONDS if quick and not options.get("optimise") else math.inf
+        return lambda: method(graph, time_limit=min(deadline.remaining, most), **options)
 
     return {
         "independent": lambda: independent(graph),

@@ -21,7 +21,7 @@ from exactpoly.models.factors import Constraint, Factor, WeightTable
 MAX_INCIDENCES = 2**23
 SEARCH_RANGE = 1e9  # the search treats larger differences of energy as this large
 
-Numbers = NDArray[Any]  # floats, or balls
+Numbers = NDArray[Any]  # floats, balls or Python integers
 
 
 def offsets(lengths: Iterable[int] | Indices) -> Indices:
@@ -30,7 +30,7 @@ def offsets(lengths: Iterable[int] | Indices) -> Indices:
 
 def sums(places: Indices, values: Numbers, length: int) -> Numbers:
     """For each place, the sum of the values listed for it."""
-    totals = np.full(length, arb() if values.dtype == object else 0.0)
+    totals = np.zeros(length, values.dtype)
     np.add.at(totals, places, values)
     return totals
 
@@ -159,8 +159,7 @@ class Tables:
         places = _projection(
             self.shapes[region], tuple(map(self.regions.scopes[region].index, scope))
         )
-        totals = np.zeros(places.max() + 1, object)
-        np.add.at(totals, places, table.numerators.astype(object))
+        totals = sums(places, table.numerators.astype(object), places.max() + 1)
         return Vector(totals, table.denominator)
 
     def full(self, values: Numbers) -> Numbers:
@@ -187,7 +186,9 @@ class Tables:
     def ball_logs(self) -> Numbers:
         """The log weight of each entry."""
         logs = np.fromiter((log for f in self._housed for log in log_weights(f)), object)
-        return sums(self._places, logs[self._sources], len(self.alive))[self.alive]
+        totals = np.full(len(self.alive), arb())
+        np.add.at(totals, self._places, logs[self._sources])
+        return totals[self.alive]
 
     @cached_property
     def equations(self) -> tuple[SparseMatrix, Indices]:
