@@ -146,7 +146,7 @@ class Contractor:
         # In the box, the messages are within `noise` of value + jacobian (cavities - centre).
         value, noise = np.empty((2, links.shape[1], count))
         jacobian, found = np.zeros((count, *links.T.shape)), []
-        blame = np.zeros_like(centre)
+        blame: Floats = np.zeros_like(centre)
         for group in self.groups:
             terms = group.terms(centre, radius, slice(None))
             found.append(sums := reduce(log_add, terms))

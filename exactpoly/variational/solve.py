@@ -203,14 +203,14 @@ def _hull(chart: Chart, boxes: Floats, found: Cover) -> tuple[Range, ...]:
 
 def _reason(found: Cover, undecided: int) -> str:
     if found.unfinished.size:
-        return f"The search stopped after {found.examined:,} boxes, with {undecided:,} undecided."
+        return f"The search stopped early. Boxes: {found.examined:,} seen, {undecided:,} undecided."
     if undecided:
-        return f"Near a point that may be singular, {undecided:,} small boxes are undecided."
+        return f"A fixed point may be singular. Small boxes undecided near it: {undecided:,}."
     if not found.bounded:
         return (
             "The zero weights leave messages unbounded; only ratios of moderate size were searched."
         )
     return (
-        f"No other positive fixed point exists: {found.examined:,} boxes cover all messages. "
+        f"No other positive fixed point exists (boxes examined: {found.examined:,}). "
         "That is computed rigorously, but is not in the certificate."
     )
