@@ -78,20 +78,3 @@ def decimal_bounds(value: Real, digits: int) -> tuple[str, str]:
     """Bounds rounded outward to `digits` significant digits."""
     lower, upper = value.bounds(4 * digits)
     return decimal(lower, digits, ROUND_FLOOR), decimal(upper, digits, ROUND_CEILING)
-
-
-def enclose(value: Real | Fraction | int, places: int = 4) -> Enclosure:
-    """Short bounds: the value rounded to so many decimal places, and one unit more on each side.
-
-    They hide the last digits of a search, which differ from one machine to another.
-
-    >>> enclose(Fraction(2, 3), 2).bounds()
-    (Fraction(33, 50), Fraction(17, 25))
-    """
-    unit = Fraction(10) ** -places
-    lower, upper = value.bounds() if isinstance(value, Real) else (value, value)
-    lower, upper = (x if abs(x) == math.inf else round(Fraction(x), places) for x in (lower, upper))
-    return Enclosure(
-        lower if isinstance(lower, float) else lower - unit,
-        upper if isinstance(upper, float) else upper + unit,
-    )

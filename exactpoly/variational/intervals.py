@@ -170,7 +170,8 @@ class Contractor:
             middle = centre[:, alive] + step
             lower[:, alive] = np.fmax(lower[:, alive], middle - width - self.error)
             upper[:, alive] = np.fmin(upper[:, alive], middle + width + self.error)
-        return blame / radius
+        blame /= radius
+        return blame
 
 
 def _krawczyk(
