@@ -8,14 +8,11 @@ from itertools import count, islice
 
 import numpy as np
 import pytest
-from flint import fmpz_mat
 from hypothesis import given, settings, strategies as st
 
 import exactpoly as ep
 from exactpoly.decoding import decoder, witnesses
 from exactpoly.decoding.witnesses import Search
-from exactpoly.exact.sparse import SparseMatrix
-from exactpoly.exact.systems import has_plainly_full_rank
 from exactpoly.formats.vectors import read_frames
 from tests import small_codes as small
 from tests.certificates import verified
@@ -105,14 +102,6 @@ def test_a_poor_iteration_costs_only_time(monkeypatch, name, value):
 def test_a_margin_below_the_rounding_is_left_to_the_lp(excess):
     result = ep.decode([[1, 1]], [1, excess - 1], witness_first=True)
     assert (result.value, result.unique) == (min(excess, 0), excess != 0)
-
-
-@settings(max_examples=300)
-@given(st.integers(1, 7), st.integers(1, 6), st.integers(0, 2**32))
-def test_the_quick_proof_of_rank_is_right(height, width, seed):
-    matrix = np.random.default_rng(seed).integers(-1, 2, (height, width))
-    full = fmpz_mat(matrix.tolist()).rank() == width
-    assert has_plainly_full_rank(SparseMatrix.from_dense(matrix)) == full
 
 
 def test_a_small_frame_loads_no_compiler():

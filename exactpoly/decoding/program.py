@@ -15,7 +15,6 @@ from exactpoly.decoding.parity import OddSets, ParityChecks
 from exactpoly.exact.integers import Floats, Indices, Mask, holding, magnitude, times
 from exactpoly.exact.kernels import sparse_null_vector
 from exactpoly.exact.sparse import SparseMatrix
-from exactpoly.exact.systems import has_plainly_full_rank
 from exactpoly.exact.vectors import Vector, zeros
 from exactpoly.lp.outcomes import Infeasible, Optimal
 from exactpoly.lp.program import Bounds, LinearProgram
@@ -180,10 +179,9 @@ class DecodingProgram:
         rows = np.flatnonzero(duals.numerators)
         if len(rows) < len(free):
             return False
-        forced = matrix.submatrix(rows, free)
-        if has_plainly_full_rank(forced):
-            return True
-        return sparse_null_vector(list(forced), len(free), self.deadline) is None
+        return (
+            sparse_null_vector(list(matrix.submatrix(rows, free)), len(free), self.deadline) is None
+        )
 
     def _push_away(self, found: Optimum) -> Decided:
         """Reward any move away from the optimum, so slightly that only other optima gain.

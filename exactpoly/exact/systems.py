@@ -111,28 +111,6 @@ class SquareSystem:
         return None
 
 
-def has_plainly_full_rank(matrix: SparseMatrix) -> bool:
-    """A quick proof that small columns are independent. False proves nothing.
-
-    Their Gram matrix is regular if its product with some matrix is strictly diagonally dominant.
-    """
-    if (
-        not 0 < matrix.width <= _DENSE_UP_TO
-        or matrix.height * magnitude(matrix.values) ** 2 > 2**10
-    ):
-        return False
-    dense = np.zeros((matrix.height, matrix.width))
-    dense[matrix.rows, matrix.columns] = matrix.values
-    gram = dense.T @ dense
-    try:
-        inverse = np.linalg.inv(gram)
-    except np.linalg.LinAlgError:
-        return False
-    # All of these are integers below 2^(10 + 26 + 8 + 8), so floats hold every sum exactly.
-    product = np.abs(np.rint(inverse / np.abs(inverse).max() * 2**26) @ gram)
-    return bool((2 * product.diagonal() > product.sum(axis=1)).all())
-
-
 def _snapped(matrix: SparseMatrix, right: Vector, guess: Floats) -> Vector | None:
     """The guess as the exact solution, if that has small denominators, as it mostly has."""
     largest = float(np.abs(guess).max())
