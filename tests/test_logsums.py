@@ -116,3 +116,18 @@ def test_the_checkers_exponential_is_enclosed(x):
 def test_the_checker_rejects_malformed_sums(logs):
     with pytest.raises(Rejected):
         checker.log_sum({"constant": "0", "logs": logs})
+
+
+@pytest.mark.parametrize("digits", [20, 75, 400])
+def test_the_checker_describes_tiny_numbers_by_their_own_digits(digits):
+    tiny = checker.ln(2 * 10**digits + 5) - checker.ln(2 * 10**digits)
+    assert checker.describe(tiny) == f"about 2.50000000000000E-{digits}"
+    scaled = checker.ln(2) * F(-1, 10**digits)
+    assert checker.describe(scaled) == f"about -6.93147180559945E-{digits + 1}"
+
+
+@pytest.mark.parametrize(("bits", "step"), [(1, 1), (128, 1), (2**14, 341)])
+def test_the_checkers_small_logarithms_keep_their_promise(bits, step):
+    with ctx.workprec(bits + 64):
+        for n in range(1, 1024, step):
+            assert abs(arb(n).log() * 2**bits - checker._small_ln(n, bits)) < 2

@@ -178,8 +178,23 @@ def scaled_ln(n: int, bits: int) -> tuple[int, int]:
 
 @lru_cache(maxsize=2**13)
 def _small_ln(n: int, bits: int) -> int:
-    """Within 2 of 2^bits ln n, for n < 1024: `decimal` rounds its logarithm correctly."""
-    return math.floor(Fraction(Context(bits // 3 + 4).ln(n)) * (1 << bits))
+    """Within 2 of 2^bits ln n, for n < 1024.
+
+    ln n is 2 atanh t, plus ln 2 for each halving that brings n down to 2 or less, with t <= 1/3.
+    Every term of these series loses under 3 units, which the 32 extra bits absorb.
+    """
+    halvings = max((n - 1).bit_length() - 1, 0)
+    rest = _atanh(n - 2**halvings, n + 2**halvings, bits + 32)
+    return 2 * (rest + halvings * _atanh(1, 3, bits + 32)) >> 32
+
+
+@lru_cache(maxsize=2**4)
+def _atanh(top: int, bottom: int, bits: int) -> int:
+    power, series, k = (top << bits) // bottom, 0, 1
+    while power:
+        series += power // k
+        power, k = power * top**2 // bottom**2, k + 2
+    return series
 
 
 def exp_bounds(x: Fraction | int, digits: int = 40) -> tuple[Fraction, Fraction]:
@@ -195,12 +210,16 @@ def exp_bounds(x: Fraction | int, digits: int = 40) -> tuple[Fraction, Fraction]
 
 
 def describe(value: "Exact | float") -> str:
-    """A rational or an infinity exactly, and any other number to 15 digits."""
+    """A rational or an infinity exactly, and any other number to 15 significant digits."""
     if isinstance(value, float):
         return str(value)
     if isinstance(value, LogSum) and value.logs and not LogSum(0, value.logs):
         value = value.constant
-    lower, upper = bounds(value, 256)
+    (lower, upper), bits = bounds(value), 128
+    while (upper - lower) * 10**20 > abs(lower):
+        bits *= 2
+        require(bits <= MAX_BITS, f"a number is not 0, but has no digit within {MAX_BITS} bits")
+        lower, upper = bounds(value, bits)
     if lower == upper:
         return show(lower)
     return f"about {Context(15).divide(Decimal(lower.numerator), lower.denominator)}"
