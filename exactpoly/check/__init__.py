@@ -13,6 +13,7 @@ from .grammar import Rejected, Unreadable, load, record
 __all__ = ["Rejected", "Unreadable", "read", "verify"]
 
 VERSION = 1
+_MODULES = {found.name.replace("_", "-"): found.name for found in iter_modules(kinds.__path__)}
 
 
 def read(text: str) -> dict[str, Any]:
@@ -30,8 +31,7 @@ def verify(document: dict[str, Any]) -> str:
     *_, kind, model, claim, evidence = record(
         document, "format", "version", "kind", "model", "claim", "evidence"
     )
-    modules = {found.name.replace("_", "-"): found.name for found in iter_modules(kinds.__path__)}
-    if not isinstance(kind, str) or kind not in modules:
-        raise Rejected(f"the kind must be one of {', '.join(modules)}")
-    module = import_module(f"{kinds.__name__}.{modules[kind]}")
+    if not isinstance(kind, str) or kind not in _MODULES:
+        raise Rejected(f"the kind must be one of {', '.join(_MODULES)}")
+    module = import_module(f"{kinds.__name__}.{_MODULES[kind]}")
     return str(module.verify(model, claim, evidence))

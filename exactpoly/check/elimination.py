@@ -1,4 +1,4 @@
-"""The least energy by eliminating the variables in a given order, in integers."""
+"""Least sums and greatest products, by eliminating variables in a given order, in integers."""
 
 import math
 import operator
@@ -11,7 +11,8 @@ from .grammar import indices, require
 from .graphs import Energy, Factor, Graph
 from .logsums import ln
 
-MAX_ENTRIES = 2**22  # of all intermediate tables together
+MAX_ENTRIES = 2**23  # of all intermediate tables together
+MAX_BITS = 2**33  # of any one table
 
 Table = tuple[list[int], list[int]]  # a scope, and values with its last variable fastest
 
@@ -37,8 +38,14 @@ def least_energy(graph: Graph, value: Any) -> Energy:
         [int(e * scale) if isinstance(e, Fraction) else 2 * most + 1 for e in factor.energies]
         for factor in graph.factors
     ]
-    best = _eliminated(graph, order, list(zip(scopes, rows, strict=True)), operator.add, 0, min)
+    best = least_sum(graph, order, list(zip(scopes, rows, strict=True)))
     return Fraction(best, scale) if best <= most else math.inf
+
+
+def least_sum(graph: Graph, order: list[int], tables: list[Table]) -> int:
+    """Over all assignments. The order may leave out the variables that are in no table."""
+    require({v for scope, _ in tables for v in scope} <= set(order), "the order lacks a variable")
+    return _eliminated(graph, order, tables, operator.add, 0, min)
 
 
 def _weights(factor: Factor) -> list[Fraction]:
@@ -69,6 +76,8 @@ def _eliminated(
         size, step = math.prod(sizes[v] for v in rest) * sizes[variable], sizes[variable]
         entries += size
         require(entries <= MAX_ENTRIES, "the elimination needs too many table entries")
+        largest = reduce(combine, (max(map(abs, values)) or 1 for _, values in bucket), neutral)
+        require(size * largest.bit_length() <= MAX_BITS, "the elimination needs too much memory")
         joint = [neutral] * size
         while bucket:
             scope, values = bucket.pop()

@@ -8,11 +8,12 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise, product
+from operator import getitem
 from typing import Any
 
 from .codes import Point, nearest_odd_set
 from .grammar import index, items, rational, rationals, record, require
-from .graphs import Energy, Factor, Graph, Tables, average
+from .graphs import MAX_TABLE, Energy, Factor, Graph, Tables, average
 from .logsums import log_sum, total
 
 Number = Any  # an integer, a Fraction or a LogSum; None is infinity
@@ -34,6 +35,8 @@ def is_table(factor: Factor) -> bool:
 
 
 def costs_of(graph: Graph) -> Costs:
+    unlisted = sum(f.size for f in graph.factors if is_table(f) and not f.values)
+    require(unlisted <= MAX_TABLE, "the rules on single variables have too many states")
     listed = (f.energies if is_table(f) else [f.cost] for f in graph.factors)
     return [[None if isinstance(energy, float) else energy for energy in row] for row in listed]
 
@@ -82,7 +85,7 @@ def _minimum(factor: Factor, table: list[Number], options: list[dict[int, Number
     """A lower bound on a factor plus its messages; `options` has those of the states left."""
     if is_table(factor):
         entries = ((table[factor.position(states)], states) for states in product(*options))
-        sums = (sum(map(dict.get, options, x), cost) for cost, x in entries if cost is not None)
+        sums = (sum(map(getitem, options, x), cost) for cost, x in entries if cost is not None)
         return min(sums, default=None)
     if factor.type == "all-different":
         prices = sorted({s: price for option in options for s, price in option.items()}.values())
@@ -101,7 +104,7 @@ def read_point(graph: Graph, value: Any) -> tuple[Tables, Tables, Energy]:
     """A point of the local polytope, with its energy. A rule's table is only shown to exist."""
     nodes, tables = record(value, "nodes", "factors")
     nodes = list(map(rationals, items(nodes, len(graph.sizes)), graph.sizes))
-    tabled, read, shares = [], [], []
+    tabled, read, shares = [], [], list[tuple[Fraction | int, Energy]]()
     for factor, table in zip(graph.factors, items(tables, len(graph.factors)), strict=True):
         if is_table(factor):
             tabled.append(factor)

@@ -63,7 +63,7 @@ def sum_product(tree: BucketTree, *, marginals: bool, exact: bool | None = None)
 def _exact_work(tree: BucketTree, marginals: bool) -> float:
     if not tree.graph.has_rational_weights:
         return math.inf
-    bits = len(tree.sizes) + sum(_weight_bits(f) for f in tree.graph.factors if not f.structured)
+    bits = len(tree.sizes) + sum(weight_bits(f) for f in tree.graph.factors if not f.structured)
     if marginals:
         outputs = sum(factor.size for factor in tree.graph.factors)
         return (
@@ -73,7 +73,8 @@ def _exact_work(tree: BucketTree, marginals: bool) -> float:
     return tree.entries * (0.3 + bits / 10_000)
 
 
-def _weight_bits(factor: Factor) -> int:
+def weight_bits(factor: Factor) -> int:
+    """Of the largest weight, once the table is scaled to integers."""
     weights = factor.weights or ()
     return math.ceil(max(weights) * math.lcm(*{w.denominator for w in weights})).bit_length()
 

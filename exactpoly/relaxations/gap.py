@@ -8,11 +8,13 @@ from fractions import Fraction
 from functools import cached_property
 
 from exactpoly.errors import LimitError, TimeLimitError
+from exactpoly.exact.integers import magnitude
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.reals import Enclosure, Extended
 from exactpoly.exact.vectors import Vector
 from exactpoly.inference.minima import least_energy_assignment
 from exactpoly.inference.orders import good_order
+from exactpoly.inference.sums import weight_bits
 from exactpoly.models.factors import WeightTable
 from exactpoly.models.graphs import Assignment, AssignmentLike, FactorGraph
 from exactpoly.models.named_graphs import ModelLike, as_graph
@@ -26,7 +28,8 @@ from exactpoly.report.table import Cell, Table
 from exactpoly.results import Certificate, Fields, Result, Standing
 from exactpoly.running import Deadline
 
-CHECKABLE_ENTRIES = 2**22  # the checker's limit on the tables of an elimination
+CHECKABLE_ENTRIES = 2**22  # in all tables of an elimination; within the checker's limit
+CHECKABLE_BITS = 2**33  # in one table
 _MANY = 2_000  # variables, beyond which a short search is neither short nor likely to end
 _FIRST_NODES = 60
 _LAST_NODES = 5_000  # for a tree, once elimination has given the answer
@@ -211,7 +214,7 @@ def _improvements(search: Search, lower: Energy, certify: bool) -> Iterator[Step
     if graph.n < _MANY and (tree := search.minimise(budget=_FIRST_NODES)):
         yield tree.bound, _BRANCHING, tree
     elif _eliminate(search):
-        order = _checkable_order(graph)
+        order = _checkable_order(search.program)
         yield search.energy, "elimination", order
         if certify and not order:
             if closing := [step for step in _by_cycles(search, lower) if step[0] == search.energy]:
@@ -274,9 +277,17 @@ def _eliminate(search: Search) -> bool:
     return True
 
 
-def _checkable_order(graph: FactorGraph) -> list[int] | None:
+def _checkable_order(program: LocalProgram) -> list[int] | None:
     """An order in which the checker can eliminate with integers, if there is one."""
+    graph = program.graph
+    weighted = any(isinstance(factor, WeightTable) for factor in graph.factors)
     order = good_order(dict(enumerate(graph.sizes)), [f.scope for f in graph.factors])
-    pure = graph.has_rational_weights or not any(isinstance(f, WeightTable) for f in graph.factors)
     entries = max(order.cost[0], sum(f.size for f in graph.factors if f.structured))
-    return order.variables if pure and entries <= CHECKABLE_ENTRIES else None
+    if entries > CHECKABLE_ENTRIES or (weighted and not graph.has_rational_weights):
+        return None
+    if weighted:
+        bits = sum(weight_bits(factor) for factor in graph.factors if not factor.structured)
+    else:  # a forbidden entry stands as twice the largest total
+        largest = magnitude(program.energies.rational.numerators) + 1
+        bits = (2 * largest * len(graph.factors) ** 2).bit_length()
+    return order.variables if max(order.entries, default=1) * bits <= CHECKABLE_BITS else None

@@ -2,12 +2,16 @@
 
 import math
 from fractions import Fraction
+from functools import cache
 from importlib import import_module
 from itertools import islice
 
 import pytest
 
 import exactpoly as ep
+from exactpoly import check
+from exactpoly.check.elimination import least_sum
+from exactpoly.check.graphs import read_graph
 from exactpoly.models import builders
 from tests.certificates import accepts, altered, document, mutants
 from tests.relaxations.references import PSEUDO, least_energy, textbook_lp
@@ -33,9 +37,14 @@ def number(data):
     return sum((Fraction(q) * ep.ln(r) for q, r in data["logs"]), Fraction(data["constant"]))
 
 
+@cache
+def optima(graph):
+    return textbook_lp(graph), least_energy(graph)
+
+
 def is_true(certificate):
     graph, claim = ep.FactorGraph.from_data(certificate["model"]), certificate["claim"]
-    lp, best = textbook_lp(graph), least_energy(graph)
+    lp, best = optima(graph)
     if certificate["kind"] == "tightening":
         return all(
             number(level["value"]) <= best
@@ -126,3 +135,26 @@ def test_altered_sudoku_certificates():
         for cell, solved in zip(claim["vertex"], claim["solutions"][0], strict=True)
     ]
     assert not accepts(altered(pseudo, ("claim", "puzzles", 0, "vertex"), midpoint))
+
+
+def test_short_certificates_cannot_ask_for_gigabytes():
+    certificate = document(ep.gap(ep.FactorGraph.from_weights([((), [0])], states=[2])))
+    assert accepts(certificate)
+    with pytest.raises(check.Rejected, match="no branching"):
+        check.verify(altered(certificate, ("evidence", "tree"), [[0, 0], None, None]))
+    certificate["model"]["variables"][0]["states"] = 2**22
+    certificate["model"]["factors"] += [{"type": "all-different", "scope": [0]}] * 100
+    with pytest.raises(check.Rejected, match="too many states"):
+        check.verify(certificate)
+    star = read_graph(ep.FactorGraph([2] * 21).as_data())
+    with pytest.raises(check.Rejected, match="memory"):
+        least_sum(star, list(range(21)), [([0, v], [0, 0, 0, 10**9999]) for v in range(1, 21)])
+
+
+def test_an_order_is_offered_only_within_the_checkers_memory(monkeypatch):
+    for module, name in (("relaxations.gap", "CHECKABLE_BITS"), ("check.elimination", "MAX_BITS")):
+        monkeypatch.setattr(import_module(f"exactpoly.{module}"), name, 200)
+    for k in (3, 2**30):
+        for table in ({"weights": [1, k, k, 1]}, {"energies": [k, 0, 0, k]}):
+            found = unbranched(builders.pairwise(builders.cycle(3), **table), eliminate=True)
+            assert accepts(document(found)) and (found.method == "elimination") == (k == 3)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..branching import verify_tree
 from ..elimination import least_energy
-from ..grammar import record, require
+from ..grammar import items, record, require
 from ..graphs import Energy, Graph, read_graph
 from ..logsums import describe
 from ..relaxations import attained, local_value, read_energy
@@ -27,6 +27,8 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
         value_with_cycles(graph, lower, proof)
     lower = read_energy(lower)
     if method == "tree":
+        # Each node takes a pass over all states, and only a point is as long as that.
+        require(point is not None or len(items(proof)) == 1, "an infeasible LP needs no branching")
         verify_tree(graph, proof, lower)
     if method == "order":
         require(least_energy(graph, proof) >= lower, "elimination finds a lower energy")

@@ -19,7 +19,9 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
     messages, domains = read_messages(graph, messages), Propagation(graph).start()
     proved = math.inf if domains is None else bound(graph, costs_of(graph), messages, domains)
     require(proved >= lower, "the messages do not prove the bound")
+    require(assignment is not None, "there is no assignment")
     return (
-        f"For {graph}, the messages prove the bound {describe(lower)}, the local LP has the value "
-        f"{describe(lp)}, and the assignment has the energy {describe(energy)}."
+        f"For {graph}, the messages prove that every energy is at least {describe(lower)}, the "
+        f"local LP has the value {describe(lp)}, and the assignment has the energy "
+        f"{describe(energy)}."
     )

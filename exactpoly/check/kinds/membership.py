@@ -1,11 +1,10 @@
 """A point is in the marginal polytope, in the local polytope only, or outside both."""
 
-import math
-from bisect import bisect_right
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise
 from typing import Any
 
+from ..elimination import least_sum
 from ..grammar import (
     Rejected,
     boolean,
@@ -20,10 +19,6 @@ from ..grammar import (
 )
 from ..graphs import Graph, read_graph
 from ..marginals import equations, forbidden, ones, starts
-
-MAX_ENTRIES = 2**23
-
-Table = tuple[list[int], dict[tuple[int, ...], int]]  # a scope, and its values other than 0
 
 
 def verify(model: Any, claim: Any, evidence: Any) -> str:
@@ -87,42 +82,13 @@ def _verify_cut(graph: Graph, q: list[Fraction], terms: Any, bound: Any, order: 
     least = rational(bound) * unit
     value = sum(factor * q[k] for k, factor in zip(coordinates, factors, strict=True))
     require(value < least, "the point obeys the inequality")
+    row = dict(zip(coordinates, factors, strict=True))
     scopes = [[v] for v in range(len(graph.sizes))] + [factor.scope for factor in graph.factors]
-    first = starts(graph)
-    tables: dict[int, Table] = {}
-    for coordinate, factor in zip(coordinates, factors, strict=True):
-        owner = bisect_right(first, coordinate) - 1
-        place, states = coordinate - first[owner], list[int]()
-        for variable in reversed(scopes[owner]):
-            place, state = divmod(place, graph.sizes[variable])
-            states.insert(0, state)
-        tables.setdefault(owner, (scopes[owner], {}))[1][tuple(states)] = factor
-    minimum = _minimum(graph.sizes, list(tables.values()), indices(order, len(graph.sizes)))
+    spans = (range(*ends) for ends in pairwise(starts(graph)))
+    tables = [
+        (scope, [row.get(k, 0) for k in span])
+        for scope, span in zip(scopes, spans, strict=True)
+        if not row.keys().isdisjoint(span)
+    ]
+    minimum = least_sum(graph, indices(order, len(graph.sizes)), tables)
     require(minimum >= least, "some assignment breaks the inequality")
-
-
-def _minimum(sizes: list[int], tables: list[Table], order: list[int]) -> int:
-    """The least sum of the tables, by minimising over one variable after another."""
-    place = {variable: k for k, variable in enumerate(order)}
-    require(all(v in place for scope, _ in tables for v in scope), "the order lacks a variable")
-    buckets: list[list[Table]] = [[] for _ in range(len(order) + 1)]
-
-    def file(table: Table) -> None:
-        buckets[min((place[v] for v in table[0]), default=len(order))].append(table)
-
-    for table in tables:
-        file(table)
-    work = 0
-    for variable, bucket in zip(order, buckets, strict=False):
-        rest = sorted({v for scope, _ in bucket for v in scope} - {variable})
-        work += sizes[variable] * math.prod(sizes[v] for v in rest)
-        require(work <= MAX_ENTRIES, "the order needs tables that are too large")
-        axes = [([[*rest, variable].index(v) for v in scope], values) for scope, values in bucket]
-        least = {}
-        for given in product(*(range(sizes[v]) for v in rest)):
-            joint = [(*given, state) for state in range(sizes[variable])]
-            least[given] = min(
-                sum(values.get(tuple([x[k] for k in at]), 0) for at, values in axes) for x in joint
-            )
-        file((rest, least))
-    return sum(values.get((), 0) for _, values in buckets[-1])
