@@ -139,3 +139,11 @@ def test_the_command(cli):
     assert "weight 0" in cli("infer", "example9", "--evidence", "x0=1").out
     assert cli("infer", "ising-complete-50").status == 3
     assert cli("infer", "frustrated-triangle", "--exact").status == 2
+
+
+def test_a_bracket_says_what_is_enclosed_and_a_refusal_names_its_limit(monkeypatch):
+    assert "enclosures" in str(ep.infer("small-tree", exact=False))
+    assert "enclosures" not in str(ep.infer("small-tree"))
+    monkeypatch.setattr("exactpoly.inference.sums._MAX_OBJECTS", 3)
+    with pytest.raises(ep.LimitError, match="the 3 table entries allowed for exact arithmetic"):
+        ep.infer("small-tree", exact=True)

@@ -95,11 +95,11 @@ class BucketTree:
         return sum(self.order.entries)
 
     def require(self, total: int, hint: str = "") -> None:
-        if max(self.order.entries, default=1) > MAX_LARGEST or self.entries > total:
-            raise LimitError(
-                f"the best elimination order found has width {self.order.width}, which needs more "
-                f"than {MAX_LARGEST:,} entries in one table or {total:,} in all{hint}"
-            )
+        needs = f"the best elimination order found has width {self.order.width}, which needs more"
+        if max(self.order.entries, default=1) > MAX_LARGEST:
+            raise LimitError(f"{needs} than {MAX_LARGEST:,} entries in one table")
+        if self.entries > total:
+            raise LimitError(f"{needs} than the {total:,} table entries allowed{hint}")
 
     def positions(self, index: int) -> Indices:
         """Where a factor's flat table holds each joint state of ``scopes[index]``."""

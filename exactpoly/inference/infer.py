@@ -73,6 +73,9 @@ class Inference(Sums, Result):
         facts = {"Z": _shown(self.z), "ln Z": self.log_z, "log10 Z": self.log10_z}
         facts |= {} if self.energy is None else {"MAP energy": self.energy}
         note = "Every assignment has weight 0." if self.z == 0 else ""
+        if self.standing == Standing.BRACKET:
+            note = "Z and any marginals are proved enclosures, not fractions."
+            note += "" if self.energy is None else " The MAP state and energy are exact."
         yield Table.of_facts("Inference", facts | {"elimination width": self.width}, note)
         columns: dict[str, list[Cell]] = {}
         if self.assignment:
