@@ -162,7 +162,7 @@ def cube():
 def llr():
     """On an erasure channel, a received 1 makes both the constant and the LLR infinite."""
     constant = -channel([0, "1/2"]).energy([0])
-    yield ep.refute("the constant, for a 1 from an erasure channel", constant) > -inf
+    yield ep.refute("the constant is finite, on an erasure channel", constant > -inf).is_true()
     llrs = [ep.ln(Fraction(*factor.weights)) for factor in NOISE.factors]
     words = list(product([0, 1], repeat=3))
     constants = {ep.ln(NOISE.weight(x)) + ep.LogSum.combination(x, llrs) for x in words}

@@ -90,10 +90,10 @@ def gap():
     correction="They make a vertex of the reduced L, outside M.",
 )
 def membership():
-    """The example needs just this, so M is surely a slip for L, or an error of transcription."""
+    """The example needs just this, so M is likely a slip for L, perhaps in transcription."""
     place = ep.membership(CODE, POINT, reduced=False)
     yield place
-    yield ep.refute("place of the point", place.verdict.value) == "marginal"
+    yield ep.refute("the point is in M", place.in_marginal).is_true()
     is_vertex = POINT.vector in ep.local_polytope(CODE).vertices
     yield ep.expect("a vertex of the reduced L", is_vertex).is_true()
 

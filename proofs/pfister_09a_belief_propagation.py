@@ -270,7 +270,9 @@ def polytope_name():
     point = ep.Marginals.of(FRUSTRATED, factors=[[0, "1/2", "1/2", 0]] * 3)
     place = ep.membership(FRUSTRATED, point)
     yield place
-    yield ep.refute("place of three bits that all differ", place.verdict.value) == "marginal"
+    yield ep.refute(
+        "the tables of three bits that all differ are in M", place.in_marginal
+    ).is_true()
     yield ep.expect("they are in L", place.in_local).is_true()
 
 

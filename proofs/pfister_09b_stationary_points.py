@@ -4,6 +4,8 @@ In the equations, ~ means proportional, u_ai is exp(-lambda_ai), m_ia is a messa
 mhat_ai is a message to a variable. All refer to a stationary point and its BP fixed point.
 """
 
+import re
+
 from lectures import EQUALITIES, TREE, TWO_CYCLES, fixed_point, pfister
 
 import exactpoly as ep
@@ -11,11 +13,19 @@ import exactpoly as ep
 TWO_UNARY = ep.as_graph("two-unary")
 LOOP = ep.FactorGraph.from_weights([((0, 1), [2, 1, 1, 2])] * 2 + [((1, 2), [1, 2, 3, 1])])
 ON_LOOP = "a graph with a cycle and degrees 1 to 3, symbolically, for all positive weights"
+SUBSCRIPTS = str.maketrans("abij", "ₐₖᵢⱼ")
+SYMBOLS = {"mu": "μ", "eta": "η", "lambda": "λ", "mhat": "m̂", "sum": "∑", "prod": "∏", "~": "∝"}
 
 
-def holds(equation):
-    """As an identity at the stationary points of all positive models on the loop's graph."""
-    yield ep.expect(f"identity: {equation}", ep.check_equation(LOOP, equation).holds).is_true()
+def typeset(equation):
+    """For the tables. Unicode has no subscript b, so k stands for the other factors."""
+    text = re.sub("|".join(SYMBOLS), lambda name: SYMBOLS[name[0]], equation.replace(" * ", " "))
+    return re.sub("_([abij]+)", lambda index: index[1].translate(SUBSCRIPTS), text)
+
+
+def holds(equation, model=LOOP):
+    """As an identity at the stationary points of all positive models on this graph."""
+    yield ep.expect(typeset(equation), ep.check_equation(model, equation).holds).is_true()
 
 
 def fails(equation, model=TWO_UNARY):
@@ -24,7 +34,7 @@ def fails(equation, model=TWO_UNARY):
     sides = zip(*check.counterexample.sides.values(), strict=True)
     left, right = ([x / sum(side) for x in side] if "~" in equation else side for side in sides)
     yield check
-    yield ep.refute(equation, left) == right
+    yield ep.refute(typeset(equation), left) == right
 
 
 @pfister.verified(
@@ -36,7 +46,7 @@ def fails(equation, model=TWO_UNARY):
 )
 def theorem():
     """The theorem stands. The slips below all concern signs and names in its proof.
-    In the equations, ~ means proportional over the states, and u stands for exp(-λ)."""
+    In the equations, u stands for exp(-λ)."""
     derivation, found = ep.derive(LOOP, symbolic=True), ep.bethe(TWO_CYCLES)
     yield ep.expect("both directions", (derivation.forward, derivation.reverse)) == (True, True)
     yield found.certificate()
@@ -103,9 +113,7 @@ def leaves():
     yield ep.expect("multipliers at a leaf, in two models", multipliers) == second.multipliers[0, 0]
     belief = first.beliefs[0]
     yield ep.refute("beliefs at that leaf, with equal multipliers", belief) == second.beliefs[0]
-    equation = "mu_i ~ prod_a(u_ai) ^ (1 / (d_i - 1))"
-    valid = ep.check_equation(TWO_UNARY, equation).holds
-    yield ep.expect(f"without leaves, {equation}", valid).is_true()
+    yield holds("mu_i ~ prod_a(u_ai) ^ (1 / (d_i - 1))", TWO_UNARY)
 
 
 @pfister.false_as_printed(
@@ -115,7 +123,7 @@ def leaves():
     correction="exp(-λ) is the message to the factor, and the belief over it is the reply.",
 )
 def which_message():
-    """The two kinds of message have changed places. Here u is exp(-λ), and ~ is proportionality."""
+    """The two kinds of message have changed places. Here u stands for exp(-λ)."""
     yield fails("u_ai ~ marginal(f_a * prod_j(mu_j / u_aj))")
     yield holds("mu_i / u_ai ~ marginal(f_a * prod_j(u_aj))")
 
@@ -151,7 +159,7 @@ def ratio():
     hypothesis="Step 4 is corrected, so that exp(-λ) is the message to the factor.",
 )
 def updates():
-    """The factors b are the variable's other factors, and u stands for exp(-λ)."""
+    """Here k runs over the variable's other factors, and u stands for exp(-λ)."""
     yield fails("mu_i / u_ai ~ prod_b(u_bi)", TREE)
     yield holds("u_ai ~ prod_b(mu_i / u_bi)")
     yield holds("mu_i / u_ai ~ marginal(f_a * prod_j(u_aj))")

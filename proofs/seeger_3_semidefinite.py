@@ -79,7 +79,7 @@ def moment_matrix():
 
 @seeger.false_as_printed(
     "s1-cone",
-    "The first-order semidefinite outer bound S is a convex cone.",
+    "The moments whose matrix is semidefinite form a convex cone, S.",
     FIRST,
     correction="S is a bounded convex slice of the cone of semidefinite matrices.",
 )

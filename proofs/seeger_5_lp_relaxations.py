@@ -100,8 +100,8 @@ def with_cycles():
     hypothesis="More is assumed, such as binary variables and pairwise factors.",
 )
 def reweighted():
-    """The slide does ask for care. Here two factors on the same three bits want one 1 and two 1s.
-    Every min-marginal is 0, so zero messages stay fixed under any weights."""
+    """The slide does ask for care. Here three bits share two factors, one asking for a single 1
+    and the other for two. All min-marginals are 0, so no weights move the zero messages."""
     words = list(product([0, 1], repeat=3))
     stuck = ep.FactorGraph.from_energies(
         [((0, 1, 2), [int(sum(x) != k) for x in words]) for k in (1, 2)]

@@ -78,7 +78,7 @@ class ClaimReport(Result):
             claim = outcome.claim
             rows: list[tuple[str, Cell]] = [
                 ("source", claim.citation),
-                ("as printed", claim.statement),
+                ("statement", claim.statement),
                 *(("counterexample", _refutation(c)) for c in outcome.comparisons if c.refuting),
                 (WORDING[claim.verdict][1], claim.detail),
             ]
