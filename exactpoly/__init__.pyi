@@ -1,3 +1,13 @@
+from .analysis.covers import Cover as Cover
+from .analysis.decoders import (
+    CutDecoding as CutDecoding,
+    MLDecoding as MLDecoding,
+    decode_ml as decode_ml,
+    decode_with_cuts as decode_with_cuts,
+)
+from .analysis.distance import distance as distance
+from .analysis.explain import Explanation as Explanation, explain as explain
+from .analysis.minima import Distances as Distances
 from .bounds.bound import Bound as Bound
 from .bounds.convexity import (
     Convexity as Convexity,
@@ -38,12 +48,19 @@ from .decoding.decoder import (
     decode_frames as decode_frames,
     decode_stream as decode_stream,
 )
+from .decoding.error_rates import Simulation as Simulation
 from .decoding.outcomes import Decoding as Decoding, Decodings as Decodings
 from .decoding.polytope import (
     fundamental_cone as fundamental_cone,
     fundamental_polytope as fundamental_polytope,
 )
 from .decoding.pseudoweights import Pseudoweights as Pseudoweights, pseudoweights as pseudoweights
+from .decoding.simulation import simulate as simulate
+from .decoding.spectrum import (
+    Spectrum as Spectrum,
+    minimal_pseudocodewords as minimal_pseudocodewords,
+    spectrum as spectrum,
+)
 from .errors import (
     ExactpolyError as ExactpolyError,
     InputError as InputError,
@@ -54,9 +71,11 @@ from .exact.algebraic import Algebraic as Algebraic, sqrt as sqrt
 from .exact.logsums import LogSum as LogSum, ln as ln
 from .exact.rationals import rational as rational
 from .exact.reals import Enclosure as Enclosure, Real as Real
+from .exact.rounding import enclose as enclose
 from .exact.vectors import Vector as Vector, from_floats as from_floats, vector as vector
 from .figures.bethe import bethe_figure as bethe_figure
 from .figures.charts import Series as Series, chart as chart
+from .figures.error_rates import error_rate_chart as error_rate_chart
 from .figures.figure import Figure as Figure, panels as panels
 from .figures.graphs import graph_figure as graph_figure
 from .figures.ladder import bounds_figure as bounds_figure
@@ -64,6 +83,7 @@ from .figures.polytopes import (
     check_polytopes_figure as check_polytopes_figure,
     polytope_figure as polytope_figure,
 )
+from .figures.spectrum import spectrum_chart as spectrum_chart
 from .figures.sudoku import sudoku_figure as sudoku_figure
 from .formats.inputs import (
     load as load,
@@ -80,6 +100,7 @@ from .formats.states import (
 from .formats.sudoku import load_sudokus as load_sudokus
 from .formats.summary import info as info
 from .formats.vectors import read_frames as read_frames, read_vector as read_vector
+from .formats.vipr import save_vipr as save_vipr
 from .inference.infer import Inference as Inference, infer as infer
 from .lp.problem import LPProblem as LPProblem
 from .lp.solve import LPSolution as LPSolution, solve_lp as solve_lp
@@ -91,6 +112,7 @@ from .marginals.joints import (
     glue as glue,
     joint_distribution as joint_distribution,
     lifted_lp as lifted_lp,
+    marginalize as marginalize,
     valid_assignments as valid_assignments,
 )
 from .marginals.membership import Membership as Membership, membership as membership
@@ -126,15 +148,12 @@ from .models.named_graphs import as_graph as as_graph
 from .models.networks import from_networkx as from_networkx, to_networkx as to_networkx
 from .models.sudoku import Sudoku as Sudoku
 from .models.symmetries import tanner_automorphisms as tanner_automorphisms
-from .polytopes.listings import (
-    FacetListing as FacetListing,
-    VertexListing as VertexListing,
-    facets as facets,
-    vertices as vertices,
-)
+from .polytopes.facets import FacetListing as FacetListing, facets as facets
+from .polytopes.listings import Orbit as Orbit
 from .polytopes.optimization import optimize as optimize
 from .polytopes.polyhedron import Polyhedron as Polyhedron
 from .polytopes.rows import Constraint as Constraint
+from .polytopes.vertices import VertexListing as VertexListing, vertices as vertices
 from .relaxations.gap import Gap as Gap, gap as gap
 from .relaxations.local import LocalLP as LocalLP, local_lp as local_lp
 from .relaxations.maxproduct import MaxProduct as MaxProduct, max_product as max_product
