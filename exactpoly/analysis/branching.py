@@ -21,7 +21,7 @@ from exactpoly.running import Deadline, progress
 # A bit and its value: first the words with that value, then the others. Or a leaf.
 Node = tuple[int, int] | Combination
 
-_ROOT_ROUNDS, _ROUNDS = 50, 2  # of cuts from redundant checks
+_ROOT_ROUNDS, _ROUNDS = 20, 2  # of cuts from redundant checks
 _FLIPPED = 200  # the least reliable free bits, of which up to two are flipped in re-encoding
 
 

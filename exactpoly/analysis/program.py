@@ -22,6 +22,7 @@ from exactpoly.lp.highs import FloatProgram
 from exactpoly.lp.outcomes import Infeasible, Optimal
 from exactpoly.lp.program import Bounds, LinearProgram
 from exactpoly.lp.solver import solve_from
+from exactpoly.models.codes import Code
 from exactpoly.running import Deadline
 
 VISIBLE = 1e-6  # a smaller difference may be HiGHS's own tolerance
@@ -29,6 +30,7 @@ VISIBLE = 1e-6  # a smaller difference may be HiGHS's own tolerance
 _OVERSHOOT = 1e-3  # of the largest cost: room for rounding the duals
 _DUAL_BITS = 24
 _FLOAT_ROUNDS = 500
+_NARROW, _FEW_EDGES = 8, 10_000  # up to this, listing the whole cone is quicker than rounds of cuts
 
 T = TypeVar("T")
 
@@ -48,6 +50,9 @@ class CuttingProgram:
         self.floats.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
         self.lower, self.upper = np.zeros(n, dtype=np.int64), np.ones(n, dtype=np.int64)
         self.set_costs(Vector(self.upper))
+        if cone and checks.widest <= _NARROW and len(checks.bits) <= _FEW_EDGES:
+            self.add(_cone(checks.code))
+        self._kept = len(self.cuts)
 
     def set_costs(self, costs: Vector) -> None:
         self.costs = costs
@@ -67,8 +72,8 @@ class CuttingProgram:
         self.cuts = list(compress(self.cuts, ~rows))
 
     def restart(self) -> None:
-        """Forget all cuts: those for another place in the graph are mostly a burden."""
-        self.remove(np.ones(len(self.cuts), dtype=bool))
+        """Forget the added cuts: those for another place in the graph are mostly a burden."""
+        self.remove(np.arange(len(self.cuts)) >= self._kept)
         self.floats.highs.clearSolver()
 
     def slack(self) -> Mask:
@@ -148,3 +153,11 @@ class CuttingProgram:
         signs = np.repeat(np.tile([-1, 1], len(cuts)), lengths[1:])
         matrix = SparseMatrix(lengths.cumsum()[::2], columns, signs, self.checks.code.n)
         return matrix, Bounds.between(np.array([-cut.bound for cut in cuts], np.int64), None)
+
+
+def _cone(code: Code) -> list[Cut]:
+    return [
+        Cut((check,), (bit,), bits[:place] + bits[place + 1 :], 0)
+        for check, bits in enumerate(code.checks)
+        for place, bit in enumerate(bits)
+    ]

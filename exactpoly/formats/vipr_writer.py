@@ -147,7 +147,7 @@ class Derivation:
     def lines(self) -> Iterator[str]:
         """The last derived row must be the goal."""
         self._require_goal(self.derived[-1])
-        given = self.bounds + self.constraints
+        given = self.bounds + self.constraints or [Row({}, AT_LEAST, 0)]  # a checker may want one
         numbers = {row: number for number, row in enumerate(given + self.derived)}
         last_use = {used: numbers[row] for row in self.derived for used, _ in row.premises}
         yield f"% {self.title}\nVER 1.1\nVAR {len(self.names)}\n{' '.join(self.names)}\n"

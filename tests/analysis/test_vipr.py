@@ -45,8 +45,8 @@ def test_linear_programs(objective, rows, maximize):
         assert_proves(result, result.value)
 
 
-@settings(max_examples=100)
-@given(frames(), st.sampled_from(["decode", "decode_with_cuts", "decode_ml"]))
+@pytest.mark.parametrize("decoder", ["decode", "decode_with_cuts", "decode_ml"])
+@given(frame=frames())
 def test_small_frames(frame, decoder):
     result = getattr(ep, decoder)(*frame[:2], syndrome=frame[2])
     assert_proves(result, result.value)
@@ -67,7 +67,6 @@ def test_a_check_of_degree_64_takes_few_constraints():
     assert len(assert_proves(result, 0).constraints) < 600
 
 
-@settings(max_examples=100)
 @given(models())
 def test_small_models(graph):
     assume(not any(isinstance(factor, ep.WeightTable) for factor in graph.factors))
