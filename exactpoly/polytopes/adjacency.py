@@ -15,7 +15,7 @@ from exactpoly.polytopes.limits import Limits
 
 Words = NDArray[np.uint64]  # a row of 64-bit words is a set
 
-_PATIENCE = 0.15  # seconds of work in numpy, after which loading the compiled code pays
+_PATIENCE = 0.25  # seconds of work in numpy, after which loading the compiled code pays
 _TABLE = 2**20  # entries that numpy compares at a time
 _PAIRS = 2**27  # pairs of rays that the compiled code covers between looks at the clock
 
@@ -31,10 +31,25 @@ def adjacent_pairs(
     zeros: Words, first: Mask, second: Mask, dimension: int, limits: Limits
 ) -> tuple[Indices, Indices]:
     """The edges between two disjoint sets of rays: their ends in the first, and in the second."""
-    global _spent
     if np.count_nonzero(first) > np.count_nonzero(second):
         return adjacent_pairs(zeros, second, first, dimension, limits)[::-1]
-    if dimension <= 2 or not (compiled() or np.count_nonzero(first) * zeros.size > 4 * _TABLE):
+    if zeros.shape[1] <= 2:
+        return _pairs(zeros, first, second, dimension, limits)
+    # Among many rows, a cut is often local: only the zeros of the first set matter.
+    union = np.bitwise_or.reduce(zeros[first], axis=0)
+    words = np.flatnonzero(union) if union.any() else [0]
+    zeros = zeros.take(words, axis=1) & union[words]
+    near = np.flatnonzero(np.bitwise_count(zeros).sum(axis=1) >= dimension - 2)
+    here, there = _pairs(zeros[near], first[near], second[near], dimension, limits)
+    return near[here], near[there]
+
+
+def _pairs(
+    zeros: Words, first: Mask, second: Mask, dimension: int, limits: Limits
+) -> tuple[Indices, Indices]:
+    global _spent
+    work = np.count_nonzero(first) * zeros.size
+    if dimension <= 2 or (not compiled() and work <= 4 * _TABLE):
         start = time.thread_time()
         found = _by_tables(zeros, np.flatnonzero(first), np.flatnonzero(second), dimension - 2)
         _spent += time.thread_time() - start
@@ -52,13 +67,19 @@ def _by_tables(
         sizes += np.bitwise_count(word[first, None] & word[second])
     here, there = np.nonzero(sizes >= least)
     first, second = first[here], second[there]
-    if len(first) * zeros.size > 16 * _TABLE:
-        return None
-    inside = np.ones((len(first), len(zeros)), dtype=bool)
-    for word in zeros.T:
-        inside &= (word[first] & word[second])[:, None] & ~word == 0
-    edge = np.count_nonzero(inside, axis=1) == 2
-    return first[edge], second[edge]
+    witnesses = np.bitwise_count(zeros).sum(axis=1).argsort()[::-1]  # the likeliest first
+    start = work = 0
+    while start < len(zeros) and len(first):
+        third = witnesses[start : start + max(16, _TABLE // 16 // len(first)), None]
+        inside = (third != first) & (third != second)
+        for word in zeros.T:
+            inside &= word[first] & word[second] & ~word[third] == 0
+        start, work = start + len(third), work + inside.size * zeros.shape[1]
+        if work > 32 * _TABLE:
+            return None
+        edge = ~inside.any(axis=0)
+        first, second = first[edge], second[edge]
+    return first, second
 
 
 def _by_tree(

@@ -176,10 +176,14 @@ def scrambled(words: Integers) -> Integers:
     return np.asarray(words ^ words >> np.uint64(32))
 
 
-def distinct_rows(rows: Integers) -> Integers:
-    """The first copy of each row, in order."""
+def first_copies(rows: Integers) -> Indices:
+    """The increasing indices of the rows that equal no earlier one."""
     order, starts = classes(narrowed(rows))
-    return rows[np.sort(np.minimum.reduceat(order, starts))] if len(rows) else rows
+    return np.sort(np.minimum.reduceat(order, starts)) if len(rows) else order
+
+
+def distinct_rows(rows: Integers) -> Integers:
+    return rows[first_copies(rows)]
 
 
 def row_order(rows: Integers) -> Indices:

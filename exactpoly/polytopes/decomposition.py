@@ -7,7 +7,7 @@ it is decomposed in turn, under the ray's stabiliser.
 import heapq
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,16 +15,17 @@ import numpy as np
 from exactpoly.exact.integers import Integers, integers, magnitude, plus, times
 from exactpoly.polytopes.adjacency import compiled
 from exactpoly.polytopes.checkpoints import Checkpoint, Progress
-from exactpoly.polytopes.cones import classes, matrix, narrowed, orthogonal_part, primitive, product
+from exactpoly.polytopes.cones import first_copies, matrix, orthogonal_part, primitive, product
 from exactpoly.polytopes.groups import Group
 from exactpoly.polytopes.incremental import DoubleDescription
 from exactpoly.polytopes.limits import Limits
 
 _MANY_EDGES = 1000  # at one ray; fewer are never worth a recursion
-_WORTH_RECURSION = 2_000_000  # edges times the order of the stabiliser
+_WORTH_RECURSION = 5_000_000  # edges times the order of the stabiliser
 _USEFUL_STABILISER = 16
 _MANY_ORBITS = 100  # in the queue; beyond, loading the compiled code pays
 _STARTS = 6
+_REMEMBERED = 2**18
 _BATCH = 2**17  # rays explored together, times rows
 
 Key = tuple[int, ...]
@@ -51,6 +52,7 @@ class Decomposition:
         self.orbits: dict[Key, int] = {}
         self._progress = Progress([], set())
         self._queue: list[tuple[int, int, int]] = []  # tight rows, number and size of an orbit
+        self._met: set[Key] = set()  # sketches of rays whose orbits are known
         self._unexplored = 0  # rays
 
     def run(self, advance: Callable[[int], None] = lambda _: None) -> Integers:
@@ -139,10 +141,15 @@ class Decomposition:
 
     def _add(self, rays: Integers) -> None:
         cone, known = self._cone, self._progress.rays
-        keys, sizes = cone.group.keys(primitive(product(rays, cone.into)))
-        firsts = np.sort(np.minimum.reduceat(*classes(narrowed(keys))))
-        pairs = zip(firsts.tolist(), map(tuple, keys[firsts].tolist()), strict=True)
-        new = {k: key for k, key in pairs if key not in self.orbits}
+        sketches = cone.group.sketches(primitive(product(rays, cone.into)))
+        if len(self._met) > _REMEMBERED:
+            self._met.clear()
+        fresh = _unknown(sketches, self._met)
+        if not fresh:
+            return
+        self._met.update(fresh.values())
+        rays, (keys, sizes) = rays[list(fresh)], cone.group.keys(sketches[list(fresh)])
+        new = _unknown(keys, self.orbits)
         self._limits.check((len(known) + len(new)) * (300 + 16 * sum(cone.into.shape)))
         rays, sizes = rays[list(new)], sizes[list(new)].tolist()
         tight = (product(rays, cone.rows.T) == 0).sum(axis=1).tolist()
@@ -152,6 +159,13 @@ class Decomposition:
                 self._unexplored += size
             known.append(ray)
             self.orbits[key] = size
+
+
+def _unknown(rows: Integers, known: Container[Key]) -> dict[int, Key]:
+    """The rows that are not known, each by the index of its first copy."""
+    firsts = first_copies(rows)
+    pairs = zip(firsts.tolist(), map(tuple, rows[firsts].tolist()), strict=True)
+    return {index: row for index, row in pairs if row not in known}
 
 
 def _far_ends(rows: Integers, directions: Integers, rays: Integers, slacks: Integers) -> Integers:

@@ -80,19 +80,20 @@ class Group:
 
     def keys(self, vectors: Integers) -> tuple[Integers, Integers]:
         """For each vector, a member of its orbit that depends on the orbit alone, and its size."""
-        (values, codes), chain, shared = _coded(vectors), self._chain, self.limits.shared
-        hashes = _hashed(values)
-        # One quick descent makes most equivalent vectors equal, and spares them the full search.
-        codes = np.vstack(
-            shared(lambda k: _greedy(hashes, codes[k], chain), len(codes), self._step)
+        (values, codes), chain = _coded(vectors), self._chain
+        found = self.limits.shared(
+            lambda part: self._least(values, codes[part], chain), len(codes), self._step
         )
-        order, starts = classes(codes)
-        codes = codes[order[starts]]
-        found = shared(lambda k: self._least(values, codes[k], chain), len(codes), self._step)
         keys, fixing = map(np.concatenate, zip(*found, strict=True))
-        origins = np.empty(len(order), dtype=np.int64)
-        origins[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
-        return values[keys[origins]], (self.order // fixing)[origins]
+        return values[keys], self.order // fixing
+
+    def sketches(self, vectors: Integers) -> Integers:
+        """A member of each vector's orbit. It is far quicker than the key, and one of few."""
+        (values, codes), chain = _coded(vectors), self._chain
+        found = self.limits.shared(
+            lambda part: _greedy(_hashed(values), codes[part], chain), len(codes), self._step
+        )
+        return narrowed(values).take(np.vstack(found))
 
     def members(self, vectors: Integers, sizes: Integers) -> Iterator[Integers]:
         """The orbits of inequivalent vectors, in blocks of bounded size."""
@@ -186,7 +187,7 @@ def _order(chain: list[_Level]) -> int:
 def _coded(vectors: Integers) -> tuple[Integers, Integers]:
     """Increasing values, and the vectors as small indices into them."""
     if (largest := magnitude(vectors)) < 2**10:
-        values, codes = np.arange(-largest, largest + 1), vectors + largest
+        values, codes = np.arange(-largest, largest + 1), vectors.astype(np.int16) + largest
     else:
         values, codes = np.unique(vectors, return_inverse=True)
     return integers(values), codes.astype(np.min_scalar_type(len(values))).reshape(vectors.shape)

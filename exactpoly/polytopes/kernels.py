@@ -1,4 +1,7 @@
-"""The compiled parts of the native engine. Loading them costs about half a second."""
+"""The compiled parts of the native engine. Loading them costs about a third of a second.
+
+They avoid most functions of numpy, whose compiled versions would load scipy as well.
+"""
 
 # mypy: disable-error-code="untyped-decorator"
 
@@ -7,9 +10,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba import extending, njit, types
+from numba import extending, types
 from numba.core import cgutils
 
+from exactpoly.exact.compiling import kernel
 from exactpoly.exact.integers import Indices, Mask
 from exactpoly.polytopes.adjacency import Words
 
@@ -64,7 +68,7 @@ def _sharing(_: Any, blocks: Any, block: Any, sets: Any, row: Any, least: Any) -
     return types.int64(blocks, types.int64, sets, types.int64, types.int64), generate
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def edges(
     zeros: Words, tree: Words, levels: Indices, queries: Indices, wanted: Mask, least: int
 ) -> tuple[Indices, Indices]:
@@ -98,7 +102,7 @@ def edges(
     return np.array(left), np.array(right)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _near(
     tree: Words, levels: Indices, zeros: Words, query: int, least: int, near: Indices, hits: Indices
 ) -> int:
@@ -119,7 +123,7 @@ def _near(
     return int(np.int64(found))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rank(
     zeros: Words, query: int, near: Indices, sizes: Indices, firsts: Words, ranked: Indices
 ) -> None:
@@ -140,7 +144,7 @@ def _rank(
         ranked[firsts[bucket]] = sizes[k] << 32 | near[k]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def edge_directions(rows: Indices, tight: Mask) -> tuple[Indices, Indices]:
     """For each set of tight rows, its cone's extreme rays modulo lines, and how many there are.
 
@@ -153,34 +157,42 @@ def edge_directions(rows: Indices, tight: Mask) -> tuple[Indices, Indices]:
     found, counts = np.empty((len(tight) * max(_FEW, d), d), np.int64), np.full(len(tight), -1)
     total = 0
     for cone in range(len(tight)):
-        chosen = np.flatnonzero(tight[cone])
-        if len(chosen) > 64:
-            continue
-        vectors[:d] = np.eye(d, dtype=np.int64)
-        lines, end = d, d  # the lines come first, then the rays up to `end`
-        for bit, row in enumerate(chosen):
+        vectors[:d] = 0
+        for k in range(d):
+            vectors[k, k] = 1
+        lines, end, added = d, d, 0  # the lines come first, then the rays up to `end`
+        for row in range(len(rows)):
+            if not tight[cone, row]:
+                continue
+            line = -1
             for k in range(end):
-                values[k] = 0
+                value = 0
                 for c in range(d):
-                    values[k] += rows[row, c] * vectors[k, c]
-            if values[:lines].any():
+                    value += rows[row, c] * vectors[k, c]
+                values[k], line = value, k if value and k < lines else line
+            if added == 64:
+                end = -1
+            elif line >= 0:
                 lines -= 1
-                end = _pivot(vectors, values, zeros, lines, end, 1 << bit)
+                end = _pivot(vectors, values, zeros, line, lines, end, 1 << added)
             else:
-                end = _cut(vectors, values, zeros, lines, end, 1 << bit)
+                end = _cut(vectors, values, zeros, lines, end, 1 << added)
+            added += 1
             if end < 0:
                 break
         else:
             counts[cone] = end - lines
-            found[total : total + end - lines] = vectors[lines:end]
-            total += end - lines
-    return found[:total].copy(), counts
+            for k in range(lines, end):
+                _copy(vectors, k, found, total)
+                total += 1
+    return found[:total], counts
 
 
-@njit(cache=True, nogil=True)
-def _pivot(vectors: Indices, values: Indices, zeros: Indices, last: int, end: int, bit: int) -> int:
+@kernel
+def _pivot(
+    vectors: Indices, values: Indices, zeros: Indices, line: int, last: int, end: int, bit: int
+) -> int:
     """Turn a line on which the row is not 0 into the ray at `last`."""
-    line = np.abs(values[: last + 1]).argmax()
     sign = 1 if values[line] > 0 else -1
     for c in range(vectors.shape[1]):
         vectors[line, c], vectors[last, c] = vectors[last, c], sign * vectors[line, c]
@@ -193,7 +205,7 @@ def _pivot(vectors: Indices, values: Indices, zeros: Indices, last: int, end: in
     return end
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _cut(vectors: Indices, values: Indices, zeros: Indices, lines: int, end: int, bit: int) -> int:
     """One step of the double description method. Returns the new end of the rays."""
     least, grown = vectors.shape[1] - lines - 2, end
@@ -208,14 +220,19 @@ def _cut(vectors: Indices, values: Indices, zeros: Indices, lines: int, end: int
     end = lines
     for k in range(lines, grown):
         if values[k] >= 0:
-            for c in range(vectors.shape[1]):
-                vectors[end, c] = vectors[k, c]
+            _copy(vectors, k, vectors, end)
             zeros[end] = zeros[k] if values[k] else zeros[k] | bit
             end += 1
     return end
 
 
-@njit(cache=True, nogil=True)
+@kernel
+def _copy(source: Indices, row: int, target: Indices, place: int) -> None:
+    for c in range(source.shape[1]):
+        target[place, c] = source[row, c]
+
+
+@kernel
 def _on(zeros: Indices, start: int, end: int, face: int) -> int:
     count = 0
     for k in range(np.uint64(start), np.uint64(end)):
@@ -223,7 +240,7 @@ def _on(zeros: Indices, start: int, end: int, face: int) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _combine(vectors: Indices, values: Indices, inner: int, other: int, target: int) -> bool:
     """Store the combination on which the row is 0, and tell whether it is short enough."""
     largest = divisor = 0

@@ -59,7 +59,7 @@ class Listing(Result):
         # Orbits keep all that a stopped run has found, without the wait for writing them out.
         brief = bool(found.stopped and found.action) and found.count > MAX_SORTED
         listing = cls(polyhedron, found, count_only, options.orbits or brief)
-        if found.stopped and not next(iter(listing.parts.values())).count:
+        if found.stopped and not listing.length(next(iter(cls.kinds))):
             raise found.stopped
         if found.count > MAX_LISTED and not (count_only or listing.by_orbits):
             raise LimitError(
@@ -81,7 +81,7 @@ class Listing(Result):
 
     @property
     def counts(self) -> dict[str, int]:
-        counts = {name: part.count for name, part in self.parts.items()}
+        counts = {name: part.count for name, part in self._split.items()}
         return counts | ({"orbits": len(self.orbits)} if self.by_orbits else {})
 
     @property
@@ -100,12 +100,18 @@ class Listing(Result):
     @cached_property
     def parts(self) -> dict[str, Found]:
         """The entries of each list, in order as far as they are held."""
-        found = self.found
-        if not self.by_orbits and found.count <= MAX_SORTED:
-            found = Found(found.every_ray(Limits()), found.lines)
-        parts = [found.where(mask) for mask in self._masks(found.rays)]
-        parts = [part.where(self._order(part.rays)) for part in parts]
-        return dict(zip(self.kinds, [*parts, Found(self._lines, found.lines)], strict=True))
+        parts = dict(self._split)
+        for name in list(parts)[:-1]:
+            part = parts[name]
+            if not self.by_orbits and self.found.count <= MAX_SORTED:
+                part = Found(part.every_ray(Limits()), part.lines)
+            parts[name] = part.where(self._order(part.rays))
+        return parts
+
+    @cached_property
+    def _split(self) -> dict[str, Found]:
+        parts = [self.found.where(mask) for mask in self._masks(self.found.rays)]
+        return dict(zip(self.kinds, [*parts, Found(self._lines, self.found.lines)], strict=True))
 
     def shown(self, name: str) -> Iterator[Integers]:
         """The rows of one list of the output, in blocks."""
@@ -113,7 +119,7 @@ class Listing(Result):
         return iter([part.rays]) if self.by_orbits else part.blocks()
 
     def length(self, name: str) -> int:
-        return len(self.parts[name].rays) if self.by_orbits else self.parts[name].count
+        return len(self._split[name].rays) if self.by_orbits else self._split[name].count
 
     def fields(self) -> Fields:
         fields: dict[str, object] = {"counts": self.counts}
@@ -188,7 +194,7 @@ class Listing(Result):
         return rays[self._order(rays)]
 
     def _listed(self) -> list[str]:
-        return [name for name in self.kinds if self.length(name) and not self.count_only]
+        return [name for name in self.kinds if not self.count_only and self.length(name)]
 
     def _sizes(self, name: str) -> Integers:
         part = self.parts[name]

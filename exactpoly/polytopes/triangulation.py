@@ -11,7 +11,7 @@ import numpy as np
 
 from exactpoly.exact.integers import Mask
 
-MAX_ENTRIES = 2000  # of the list, and of the description
+MAX_ENTRIES = 1000  # of the list, and of the description
 MAX_DIMENSION = 100
 MAX_CELLS = 20_000
 

@@ -42,7 +42,7 @@ class VertexListing(Listing):
 
     @property
     def counts(self) -> dict[str, int]:
-        points = self.parts["vertices"]
+        points = self._split["vertices"]
         fractional = points.where(points.rays[:, 0] != 1).count
         return {"vertices": points.count, "fractional": fractional} | super().counts
 

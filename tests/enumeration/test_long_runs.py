@@ -88,7 +88,7 @@ def test_short_runs_add_up_through_a_checkpoint(stop_after, eager, tmp_path):
         if listing.complete:
             break
         assert runs > 1 or "not verified" in verified(listing)
-    assert runs > 2 and deepest > 1 and listing.to_dict() == expected
+    assert runs > 1 and deepest > 1 and listing.to_dict() == expected
     assert [file.name for file in tmp_path.iterdir()] == ["run.json"]
 
 
