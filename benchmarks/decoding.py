@@ -131,7 +131,7 @@ def scale() -> None:
     rows = []
     warm = ep.random_regular_code(504, 3, 6)
     ep.decode_frames(warm, awgn_frames(warm, 1, 2), witness_first=True)  # imports are not counted
-    for n, decibels in ((1008, 1.3), (2640, 1.3), (6000, 1.3), (10000, 1.9), (100000, 2.2)):
+    for n, decibels in ((1008, 1.3), (2640, 1.3), (6000, 1.3), (30000, 2.0)):
         code = ep.random_regular_code(n, 3, 6)
         decoding, frame = timed(
             partial(ep.decode, code, *awgn_frames(code, decibels, 1), witness_first=True)
