@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 
 import exactpoly as ep
 from exactpoly.analysis import distance as library
+from exactpoly.analysis.eigenvalues import eigenvalue_bound
 from tests.certificates import accepts, altered, document, mutants, verified
 from tests.small_codes import codes, rays, vertices
 
@@ -100,6 +102,25 @@ def test_altered_certificates(code, monkeypatch):
     for kind, claim in certificate["claim"].items():
         raised = str(Fraction(claim["upper"]) + Fraction(1, 10**9))
         assert not accepts(altered(certificate, ("claim", kind, "lower"), raised))
+
+
+@pytest.mark.parametrize(
+    ("name", "bound"), [("pg-2-2", 4), ("example9", "2.2499"), ("hamming-7-4", "0.8123")]
+)
+def test_the_eigenvalue_bound(name, bound):
+    """For a regular code it is n (2j - mu2) / (mu1 - mu2): 7 (6 - 2) / (9 - 2) for the plane."""
+    result = ep.distance(name, pseudoweights="awgn")
+    found = eigenvalue_bound(result.code, 0)
+    assert 0 <= found.bound - Fraction(bound) < Fraction(1, 10**4)
+    awgn = replace(result.minima["awgn"], proved=found.bound, proof=found)
+    certificate = document(replace(result, minima={**result.minima, "awgn": awgn}))
+    assert accepts(certificate)
+    raised = altered(certificate, ("claim", "awgn", "lower"), str(found.bound + Fraction(1, 1000)))
+    assert not accepts(raised)
+    inner = (
+        m for path, m in mutants(raised, "evidence", "awgn") if path[2:]
+    )  # null is a proof too
+    assert not any(map(accepts, inner))
 
 
 def test_the_checker_wants_every_face_and_true_symmetries():
