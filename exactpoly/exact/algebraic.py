@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 from flint import arb, arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly
 
 from exactpoly.errors import InputError
+from exactpoly.exact.logsums import LogSum
 from exactpoly.exact.rationals import RationalLike, rational, to_fmpq
-from exactpoly.exact.reals import Enclosure, Real, decimal
+from exactpoly.exact.reals import Enclosure, Real, ball, decimal
 
 Operand: TypeAlias = "Algebraic | Fraction | fmpq | int"
 
@@ -107,16 +108,20 @@ class Algebraic(Real):
         return self.coordinates.degree() >= 0
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, LogSum):  # rational or transcendental, by Baker's theorem
+            return (value := other.as_rational()) is not None and self == value
         if isinstance(other, Algebraic) and other.field is not self.field:
             return self._identity == other._identity
         return not self - other if isinstance(other, (Algebraic, *_RATIONALS)) else NotImplemented  # type: ignore[operator]
 
-    def __lt__(self, other: Operand) -> bool:
-        if not isinstance(other, Algebraic):
+    def __lt__(self, other: "Operand | LogSum | float") -> bool:
+        if isinstance(other, float):
+            return other > 0 if math.isinf(other) else self < rational(other)
+        if not isinstance(other, Algebraic | LogSum):
             return bool((self - other).sign() < 0)
         if self == other:
             return False
-        return bool(next(d for d in _balls(lambda: self.ball() - other.ball()) if 0 not in d) < 0)
+        return bool(next(d for d in _balls(lambda: self.ball() - ball(other)) if 0 not in d) < 0)
 
     def __hash__(self) -> int:
         value = self.as_rational()

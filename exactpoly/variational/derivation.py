@@ -43,7 +43,11 @@ class Step:
 
     def formulas(self) -> Iterator[Formula]:
         for equation in self.equations:
-            typeset = sympy.latex(equation, symbol_names=self.latex_names, ln_notation=True)
+            typeset = sympy.latex(
+                equation, symbol_names=self.latex_names, ln_notation=True, long_frac_ratio=4
+            )
+            # TeX breaks no line between \left and \right.
+            typeset = typeset.replace(r"\left(", "(").replace(r"\right)", ")")
             yield Formula(f"{equation.lhs} = {equation.rhs}".replace("**", "^"), typeset)
 
     def latex(self) -> str:

@@ -63,7 +63,8 @@ class Box:
             above = centre - upper[free] + lower[references]
             gaps = [float(gap.abs_upper()) for gap in [*below, *above]]
         shares = np.tile(self.shape / self.shape.max(initial=1), 2)
-        return self.isolates(max(RADIUS, ROOM * (gaps / shares).max(initial=0)))
+        radius = ROOM * (gaps / shares).max(initial=0)
+        return bool(radius < 1) and self.isolates(max(RADIUS, radius))  # max alone would drop a NaN
 
     def balls(self, centre: Array | None = None, radius: float | arb = RADIUS) -> Array:
         """The messages of the fixed point."""

@@ -53,7 +53,7 @@ class Equation:
             raise InputError(f"an equation has one = or one ~, and at most {MAX_LENGTH} characters")
         self.proportional = "~" in plain
         try:
-            self._sides = [ast.parse(" ".join(side.split()), mode="eval").body for side in sides]
+            self._sides = [_parsed(" ".join(side.split())) for side in sides]
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise InputError(f"cannot read the equation {text!r}; write products with *") from None
 
@@ -75,6 +75,15 @@ class Equation:
         )
 
 
+def _parsed(text: str) -> ast.expr:
+    """Numbers are kept as text, since Python would round them to floats."""
+    tree = ast.parse(text, mode="eval").body
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant):
+            node.value = ast.get_source_segment(text, node)
+    return tree
+
+
 def _scopes(p: Lagrangian) -> Iterator[Iterator[tuple[Place, Scope]]]:
     yield ((("variable", i, s), {"i": i, i: s}) for i, ss in enumerate(p.states) for s in ss)
     yield (
@@ -92,8 +101,8 @@ def _scopes(p: Lagrangian) -> Iterator[Iterator[tuple[Place, Scope]]]:
 
 def _value(node: ast.expr, scope: Scope, p: Lagrangian) -> Expression:
     match node:
-        case ast.Constant(value=int() | float() as number):
-            return Rational(rational(str(number)))
+        case ast.Constant(value=str() as number):
+            return Rational(rational(number))
         case ast.Name(id=name):
             return _named(name, scope, p)
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):

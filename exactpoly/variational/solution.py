@@ -9,6 +9,7 @@ from functools import cached_property
 from exactpoly.errors import LimitError
 from exactpoly.exact.algebraic import Algebraic
 from exactpoly.exact.reals import Enclosure
+from exactpoly.inference.buckets import BucketTree, possible_states
 from exactpoly.inference.infer import Inference, infer
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.report.json import real
@@ -19,7 +20,7 @@ from exactpoly.variational.certificates import certificate, is_certifiable
 from exactpoly.variational.points import FixedPoint
 from exactpoly.variational.values import Number, shortened
 
-TRUTH_SECONDS = 5
+MAX_TRUTH_EDGES, MAX_TRUTH_ENTRIES = 20_000, 2**26
 MAX_SHOWN_SLOTS, MAX_SHOWN_LOG_Z = 200, 10_000
 _LAMBDA = Formula("lambda", r"\lambda")
 
@@ -52,10 +53,13 @@ class BetheSolution(Result):
 
     @cached_property
     def truth(self) -> Inference | None:
-        """Z and the marginals, where elimination finds them within a few seconds."""
+        """Z and the marginals, where the model is small enough for elimination to be quick."""
+        if sum(self.graph.degrees) > MAX_TRUTH_EDGES:
+            return None
         with suppress(LimitError):
-            seconds = min(TRUTH_SECONDS, self.deadline.remaining)
-            return infer(self.graph, assignment=False, time_limit=seconds)
+            if (domains := possible_states(self.graph)) is not None:
+                BucketTree(self.graph, domains, self.deadline).require(MAX_TRUTH_ENTRIES)
+            return infer(self.graph, assignment=False, time_limit=self.deadline.remaining)
         return None
 
     @cached_property

@@ -116,6 +116,7 @@ def check_equation(
     tables: dict[Place, list[Instance]] = {}
     for instance in parsed.instances(problem):
         tables.setdefault(instance.table, []).append(instance)
+    pivots: dict[Place, int] = {}
     for example in _examples(problem, deadline):
         values = _stationary_values(problem, *example)
         for place, table in tables.items():
@@ -124,14 +125,20 @@ def check_equation(
                 replace(x, left=x.left.xreplace(values), right=x.right.xreplace(values))
                 for x in table
             ]
-            if any(map(_is_nonzero, _differences(at, parsed.proportional))):
+            if (pivot := _pivot(at) if parsed.proportional else None) is not None:
+                pivots[place] = pivot
+            if _fails(at, parsed.proportional, pivot):
                 sides = {x.place[-1]: (expand(x.left), expand(x.right)) for x in at}
                 used = set().union(*(x.left.free_symbols | x.right.free_symbols for x in table))
                 found = Counterexample(
                     *example[:2], values, place, sides, tuple(sorted(used, key=str))
                 )
                 return EquationCheck(equation, "refuted", counterexample=found)
-    differences = (d for table in tables.values() for d in _differences(table, parsed.proportional))
+    differences = (
+        d
+        for place, table in tables.items()
+        for d in _differences(table, parsed.proportional, pivots.get(place))
+    )
     if not _vanish(problem, differences, deadline):
         return EquationCheck(equation, "undecided")
     for name, rows in derived_rows(problem, deadline).items():
@@ -140,13 +147,26 @@ def check_equation(
     return EquationCheck(equation, "implied")
 
 
-def _differences(table: list[Instance], proportional: bool) -> list[Expression]:
+def _differences(table: list[Instance], proportional: bool, pivot: int | None) -> list[Expression]:
+    """What must be 0. Without a `pivot`, a state where both sides are not 0, all of them must."""
     if not proportional:
         return [x.left - x.right for x in table]
-    if all(x.left == 0 for x in table) != all(x.right == 0 for x in table):
-        return [sympy.S.One]  # the constant of proportionality may not be 0
-    first = next((x for x in table if x.right != 0), table[0])
-    return [x.left * first.right - first.left * x.right for x in table]
+    if pivot is None:
+        return [side for x in table for side in (x.left, x.right)]
+    return [x.left * table[pivot].right - table[pivot].left * x.right for x in table]
+
+
+def _pivot(table: list[Instance]) -> int | None:
+    both = (k for k, x in enumerate(table) if _is_nonzero(x.left) and _is_nonzero(x.right))
+    return next(both, None)
+
+
+def _fails(table: list[Instance], proportional: bool, pivot: int | None) -> bool:
+    """Whether these numbers are proved to break the equation."""
+    if proportional and pivot is None:  # the constant of proportionality may not be 0
+        pairs = (pair for x in table for pair in ((x.left, x.right), (x.right, x.left)))
+        return any(_is_nonzero(a) and sympy.logcombine(expand(b)) == 0 for a, b in pairs)
+    return any(map(_is_nonzero, _differences(table, proportional, pivot)))
 
 
 # Counterexamples
