@@ -186,6 +186,7 @@ def _order(chain: list[_Level]) -> int:
 
 def _coded(vectors: Integers) -> tuple[Integers, Integers]:
     """Increasing values, and the vectors as small indices into them."""
+    codes: Integers
     if (largest := magnitude(vectors)) < 2**10:
         values, codes = np.arange(-largest, largest + 1), vectors.astype(np.int16) + largest
     else:
