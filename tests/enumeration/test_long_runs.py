@@ -26,6 +26,7 @@ def stop_after(monkeypatch):
                 raise error("stopped")
 
         monkeypatch.setattr(Limits, "check", check)
+        return clock
 
     return arrange
 
@@ -78,17 +79,22 @@ def test_a_property_never_holds_a_partial_list(stop_after):
     assert len(polytope.facets) == 368
 
 
-def test_short_runs_add_up_through_a_checkpoint(stop_after, eager, tmp_path):
-    polytope, path = ep.fundamental_polytope(CODE), tmp_path / "run.json"
-    expected, deepest = ep.vertices(polytope, orbits=True).to_dict(), 0
-    for runs in range(1, 50):
-        stop_after(100)
-        listing = ep.vertices(polytope, orbits=True, checkpoint=path)
-        deepest = max(deepest, len(json.loads(path.read_text())["cones"]))
-        if listing.complete:
-            break
-        assert runs > 1 or "not verified" in verified(listing)
-    assert runs > 1 and deepest > 1 and listing.to_dict() == expected
+@pytest.mark.parametrize("code_path", ["numpy"], indirect=True)  # kernels need no recursion here
+def test_a_run_resumes_wherever_it_was_stopped(stop_after, eager, code_path, tmp_path):
+    polytope, path = ep.fundamental_polytope("hamming-7-4"), tmp_path / "run.json"
+    clock = stop_after(-1)
+    expected = ep.vertices(polytope, orbits=True, checkpoint=path).to_dict()
+    whole, depths, resumed = next(clock), set(), []
+    for looks in range(whole - 1, whole // 4, -(whole // 10)):
+        path.unlink()
+        stop_after(looks)
+        partial = ep.vertices(polytope, orbits=True, checkpoint=path)
+        assert partial.standing == "incomplete" and "not verified" in verified(partial)
+        depths.add(len(json.loads(path.read_text())["cones"]))
+        clock = stop_after(-1)
+        assert ep.vertices(polytope, orbits=True, checkpoint=path).to_dict() == expected
+        resumed.append(next(clock))
+    assert max(depths) > 1 and min(resumed) < whole * 2 / 3
     assert [file.name for file in tmp_path.iterdir()] == ["run.json"]
 
 
