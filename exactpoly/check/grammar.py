@@ -83,13 +83,19 @@ def indices(value: Any, stop: int) -> list[int]:
 
 
 def rational(value: Any) -> Fraction:
+    return Fraction(*_ratio(value))
+
+
+def _ratio(value: Any) -> tuple[int, int]:
     match = _RATIONAL.fullmatch(value) if isinstance(value, str) else None
     if not match:
         raise Rejected('expected a rational, written as a string such as "-2/3"')
     top, bottom = match.groups("1")
+    if len(value) < 600:  # int() refuses text beyond a limit that can be set as low as 640
+        return int(top), int(bottom)
     if max(len(top), len(bottom)) > MAX_DIGITS:
         raise Rejected(f"a number has more than {MAX_DIGITS} digits")
-    return Fraction(int(Decimal(top)), int(Decimal(bottom)))  # int() alone stops at 4300 digits
+    return int(Decimal(top)), int(Decimal(bottom))
 
 
 def rationals(value: Any, length: int | None = None) -> list[Fraction]:
@@ -102,9 +108,9 @@ def scaled(value: Any, length: int | None = None) -> tuple[list[int], int]:
     """A list of rationals as integers over one positive denominator, which is far quicker."""
     texts = items(value, length)
     require(set(map(type, texts)) <= {str}, "expected rationals, written as strings")
-    known = {text: rational(text) for text in set(texts)}
-    bottom = math.lcm(*{number.denominator for number in known.values()})
-    tops = {text: q.numerator * (bottom // q.denominator) for text, q in known.items()}
+    known = {text: _ratio(text) for text in set(texts)}
+    bottom = math.lcm(*{q // math.gcd(p, q) for p, q in known.values()})
+    tops = {text: p * bottom // q for text, (p, q) in known.items()}
     return [tops[text] for text in texts], bottom
 
 

@@ -15,6 +15,8 @@ BAD_INPUT, LIMIT_REACHED = 2, 3
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Our dense matrices are small: BLAS threads cost more to start and wake than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.stderr.isatty():
         import_module("exactpoly.cli.progress").install()
     try:

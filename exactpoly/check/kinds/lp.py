@@ -1,21 +1,23 @@
 """A linear program is optimal at a point, infeasible, or unbounded."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..grammar import indices, items, rational, rationals, record, require, tag
+from ..grammar import indices, items, rational, rationals, record, require, scaled, tag
 from ..logsums import LogSum, describe, log_sum, sign, total
 
 _SIGNS = {">=": 1, "<=": -1, "=": 0}
 
 
 class Constraint(NamedTuple):
-    terms: list[tuple[int, Fraction]]
+    terms: list[tuple[int, int]]  # the coefficients times `scale`
+    scale: int
     sign: int
     right: Fraction
 
-    def holds(self, point: list[Fraction], right: Fraction | int) -> bool:
-        excess = sum(a * point[j] for j, a in self.terms) - right
+    def holds(self, tops: list[int], right: Fraction | int) -> bool:
+        excess = sum(a * tops[j] for j, a in self.terms) - right * self.scale
         return excess * self.sign >= 0 if self.sign else excess == 0
 
 
@@ -44,7 +46,7 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
     else:
         point, ray = record(evidence, "point", "ray")
         _feasible(point, constraints, len(costs))
-        ray = rationals(ray, len(costs))
+        ray, _ = scaled(ray, len(costs))
         require(all(row.holds(ray, 0) for row in constraints), "the ray leaves the feasible set")
         require(_dot(costs, ray) * sense < 0, "the objective does not improve along the ray")
     return f"{program} is {status}"
@@ -53,15 +55,16 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
 def _constraint(row: Any, width: int) -> Constraint:
     columns, coefficients, _, right = record(row, "columns", "coefficients", "relation", "right")
     columns = indices(columns, width)
-    terms = list(zip(columns, rationals(coefficients, len(columns)), strict=True))
-    return Constraint(terms, _SIGNS[tag(row, "relation", *_SIGNS)], rational(right))
+    tops, scale = scaled(coefficients, len(columns))
+    terms = list(zip(columns, tops, strict=True))
+    return Constraint(terms, scale, _SIGNS[tag(row, "relation", *_SIGNS)], rational(right))
 
 
 def _feasible(value: Any, constraints: list[Constraint], width: int) -> list[Fraction]:
-    point = rationals(value, width)
+    tops, one = scaled(value, width)
     for number, row in enumerate(constraints):
-        require(row.holds(point, row.right), f"the point violates constraint {number}")
-    return point
+        require(row.holds(tops, row.right * one), f"the point violates constraint {number}")
+    return rationals(value)
 
 
 def _implied_bound(
@@ -74,10 +77,10 @@ def _implied_bound(
     for y, row in zip(multipliers, constraints, strict=True):
         require(sign(y) * row.sign * sense >= 0, "a multiplier has the wrong sign")
         for j, a in row.terms if y else ():
-            summands[j].append(y * a)
+            summands[j].append(y * Fraction(a, row.scale))
     require(list(map(total, summands)) == costs, "the multiples do not add up to the objective")
     return _dot(multipliers, [row.right for row in constraints])
 
 
-def _dot(left: list[LogSum], right: list[Fraction]) -> LogSum:
+def _dot(left: list[LogSum], right: Sequence[Fraction | int]) -> LogSum:
     return total(a * b for a, b in zip(left, right, strict=True) if b)
