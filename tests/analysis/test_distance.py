@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 import exactpoly as ep
+from exactpoly import check
 from exactpoly.analysis import distance as library
 from exactpoly.analysis.eigenvalues import eigenvalue_bound
 from tests.certificates import accepts, altered, document, mutants, verified
@@ -156,3 +157,9 @@ def test_the_command(cli, tmp_path):
     assert cli("distance", "pg-2-2", "--pseudoweights", "bec").status == 2
     assert cli("distance", "pg-2-2", "--effort", 0).status == 2
     assert cli("distance", "pg-2-2", "--time-limit", 0).status == 3
+
+
+def test_a_long_code_without_checks_is_rejected_before_any_proof_is_evaluated():
+    certificate = altered(document(ep.distance(ep.Code(1, [[0]]))), ("model", "n"), 10**7)
+    with pytest.raises(check.Rejected, match="witness is missing"):
+        check.verify(altered(certificate, ("evidence", "symmetries"), []))

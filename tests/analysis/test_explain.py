@@ -93,3 +93,9 @@ def test_the_command(cli):
     assert outside.status == 2 and "outside the fundamental polytope" in outside.err
     with pytest.raises(ep.InputError, match="2 entries"):
         ep.explain("example9", [0, 0])
+
+
+def test_a_short_codeword_for_a_vast_cover_is_rejected():
+    certificate, degree = document(ep.explain("example9", ["2/3"] * 3)), "1" + "0" * 5000
+    certificate["claim"] |= {"point": [f"2/{degree}"] * 3, "degree": degree}
+    assert not accepts(certificate)

@@ -111,6 +111,19 @@ def test_a_tie_cannot_be_passed_off_as_unique():
     assert not accepts(certificate)
 
 
+def test_another_spelling_of_the_optimum_is_no_tie():
+    certificate = document(ep.decode_ml("example9", [-1, -1, -1]))
+    certificate["claim"]["frames"][0]["unique"] = False
+    certificate["evidence"]["frames"][0]["other"] = ["0/2", "0", "0"]
+    assert not accepts(certificate)
+
+
+def test_no_codeword_is_proved_for_llrs_beyond_the_range_of_floats():
+    result = ep.decode_ml(ep.Code(3, [[0, 1, 2]] * 2), [10**400] * 3, syndrome=[0, 1])
+    assert result.lp.status == "optimal"
+    assert "no codeword" in verified(result)
+
+
 def test_altered_cut_certificates():
     for _, certificate in mutants(document(ep.decode_with_cuts("example9", [-1, -1, -1]))):
         if accepts(certificate):

@@ -45,6 +45,8 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
 
 def _weight(kind: str, n: int, checks: Checks, witness: Any) -> Bound:
     if witness is None:
+        # Nothing else would tie n, and so the work on each proof, to the certificate's size.
+        require(n <= sum(map(len, checks)), "a witness is missing, though a bit is in no check")
         return math.inf
     point = read_point(witness, n)
     require(any(point.tops) and in_cone(checks, point.tops), "a witness is no pseudocodeword")

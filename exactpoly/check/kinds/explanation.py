@@ -36,7 +36,8 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
 
 def _cover(evidence: Any, checks: Checks, degree: int, ones: list[int]) -> None:
     permutations, given = record(evidence, "permutations", "codeword")
-    word = [index(bit, 2) for bit in items(given, len(ones) * degree)]
+    word = [index(bit, 2) for bit in items(given)]
+    require(len(word) == len(ones) * degree, "the codeword is not as long as the cover")
     copies = [word[start : start + degree] for start in range(0, len(word), degree)]
     require(list(map(sum, copies)) == ones, "the codeword does not realise the point")
     edges = iter(items(permutations, sum(map(len, checks))))

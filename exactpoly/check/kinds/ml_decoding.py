@@ -32,7 +32,7 @@ def _frame(n: int, checks: Checks, claim: Any, proof: Any) -> str:
         require([boolean(unique), other, gap] == [False, None, None], "there is no optimum")
     else:
         require(rational(gap) == least - rational(lp["value"]), "the gap is wrong")
-        tied = other != given and _codeword(frame, other) == least
+        tied = _codeword(frame, other) == least and read_point(other, n) != word
         require(other is None if boolean(unique) else tied, "there is no second optimum")
     if tree is None:
         decided = status == "unfinished" or answer == lp_answer
@@ -57,7 +57,7 @@ def _search(frame: Frame, listed: Any, tree: Any, least: Any, only: Point | None
     tops, one = frame.costs
     unit = Fraction(math.gcd(*tops) or 1, one)  # every cost is a multiple of it
     dearest = Fraction(sum(top for top in tops if top > 0), one)
-    floor = least if only else min(least - unit, dearest)
+    floor = least if only else min(least, dearest + unit) - unit
     cuts = []
     for rows, plus in (items(cut, 2) for cut in items(listed)):
         if rows is not None:
