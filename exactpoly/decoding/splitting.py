@@ -183,10 +183,13 @@ def _weigh(
             doubt, slot = -values[j] if point[members[j]] > 0 else values[j], opposed[j]
             larger = (k == 0) | (doubt > most[j])
             opposed[j], most[j] = single(k) if larger else slot, doubt if larger else most[j]
+    # Round once, into slot 0: under fastmath, two copies of one expression may round differently.
+    for j in range(slots[1]):
+        weights[j] = max(0, min(CERTAIN, int(multipliers[j] * unit + 0.5)))
     for k in range(len(slots) - 1):
         members, shares = bits[slots[k] : slots[k + 1]], weights[slots[k] : slots[k + 1]]
         for j in range(len(members)):
-            size = max(0, min(CERTAIN, int(multipliers[j] * unit + 0.5)))
+            size = abs(weights[j])
             shares[j] = -size if (point[members[j]] > 0) != (opposed[j] == single(k)) else size
 
 
