@@ -10,7 +10,6 @@ from hypothesis import given, strategies as st
 from exactpoly.check import Rejected, logsums as checker
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.logsums import LogSum, ln
-from exactpoly.exact.reals import Enclosure, ball
 
 arguments = st.builds(F, st.integers(1, 40), st.integers(1, 12))
 terms = st.lists(st.tuples(st.integers(-4, 4), arguments), max_size=6)
@@ -102,14 +101,6 @@ def test_the_checkers_logarithm_is_enclosed(n, bits):
     lower, upper = checker.scaled_ln(n, bits)
     with ctx.workprec(1000):
         assert lower < arb(n).log() * 2**bits < upper < lower + 2000
-
-
-@given(st.fractions(-3000, 3000))
-def test_the_checkers_exponential_is_enclosed(x):
-    lower, upper = checker.exp_bounds(x)
-    with ctx.workprec(400):
-        truth = Enclosure.of(ball(x).exp())
-    assert lower <= truth.lower and truth.upper <= upper < lower * (1 + F(1, 10**38))
 
 
 @pytest.mark.parametrize("logs", [[["1", "0"]], [["1", "-2"]], [["1"]], [[1, "2"]], None])

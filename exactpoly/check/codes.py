@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from .grammar import index, indices, items, record, require, scaled, tag
-from .linear import Row, has_rank
+from .linear import SparseRow, has_rank
 
 MAX_LENGTH = 10**7
 
@@ -42,7 +42,7 @@ def cheapest_pattern(weights: list[int], parity: int) -> tuple[int, list[bool]]:
     return sum(weight for weight, one in zip(weights, ones, strict=True) if one), ones
 
 
-def nearest_odd_set(bits: list[int], parity: int, point: Point) -> tuple[int, Row]:
+def nearest_odd_set(bits: list[int], parity: int, point: Point) -> tuple[int, SparseRow]:
     """The least slack of a check's odd-set inequalities, times `point.one`, and its gradient.
 
     Each says that the l1 distance to a pattern of the wrong parity is at least 1.
@@ -60,7 +60,7 @@ def in_polytope(checks: Checks, point: Point, syndrome: list[int] | None = None)
     )
 
 
-def determines(equations: list[Row], unknown: set[int]) -> bool:
+def determines(equations: list[SparseRow], unknown: set[int]) -> bool:
     """Whether the equations leave at most one choice for these bits, once the others are known."""
     rows = [{bit: entry for bit, entry in row.items() if bit in unknown} for row in equations]
     return has_rank(rows, len(unknown))

@@ -5,8 +5,8 @@ from math import gcd
 from typing import Any
 
 from .grammar import index, indices, items, record, require, scaled
-from .linear import has_rank
-from .polyhedra import Described, Row, rows_of, unit
+from .linear import Row, SparseRow, has_rank
+from .polyhedra import Described, rows_of, unit
 
 
 class Span:
@@ -162,9 +162,9 @@ def _primitive(row: Row | list[int]) -> Row:
     return tuple(entry // common for entry in row)
 
 
-def _sparse(rows: Iterable[Row]) -> list[dict[int, int]]:
+def _sparse(rows: Iterable[Row]) -> list[SparseRow]:
     return [{k: entry for k, entry in enumerate(row) if entry} for row in rows]
 
 
-def _values(rows: list[dict[int, int]], x: Row) -> list[int]:
+def _values(rows: list[SparseRow], x: Row) -> list[int]:
     return [sum([entry * x[k] for k, entry in row.items()]) for row in rows]

@@ -81,11 +81,7 @@ def _eliminated(
         joint = [neutral] * size
         while bucket:
             scope, values = bucket.pop()
-            strides = {v: math.prod(sizes[u] for u in scope[k + 1 :]) for k, v in enumerate(scope)}
-            places = [0]
-            for v in (*rest, variable):
-                steps = [state * strides.get(v, 0) for state in range(sizes[v])]
-                places = [place + offset for place in places for offset in steps]
+            places = graph.places((*rest, variable), scope)
             joint = list(map(combine, joint, map(values.__getitem__, places)))
         file((rest, [best(joint[k : k + step]) for k in range(0, size, step)]))
     return reduce(combine, (values[0] for _, values in buckets[-1]), neutral)

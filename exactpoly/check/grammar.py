@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from typing import Any, NoReturn
 
@@ -118,3 +118,8 @@ def show(value: Fraction | int) -> str:
     """A rational as text, of any length."""
     top, bottom = Decimal(value.numerator), Decimal(value.denominator)
     return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+
+
+def rounded(value: Fraction, digits: int = 15, way: str = ROUND_HALF_EVEN) -> Decimal:
+    """A rational of any size, to so many significant digits."""
+    return Context(digits, way, MIN_EMIN, MAX_EMAX).divide(value.numerator, value.denominator)

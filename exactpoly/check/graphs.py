@@ -80,6 +80,15 @@ class Graph:
         energies = (f.energy([assignment[v] for v in f.scope]) for f in self.factors)
         return average((1, energy) for energy in energies)
 
+    def places(self, scope: Iterable[int], part: Sequence[int]) -> list[int]:
+        """For each entry of a table on `scope`, its place in one on some of those variables."""
+        strides = {v: math.prod(self.sizes[u] for u in part[k + 1 :]) for k, v in enumerate(part)}
+        places = [0]
+        for v in scope:
+            steps = [state * strides.get(v, 0) for state in range(self.sizes[v])]
+            places = [place + step for place in places for step in steps]
+        return places
+
     def tables(self, value: Any) -> tuple[Tables, Tables]:
         """Read {"nodes": ..., "factors": ...}: any rationals, in tables of the right sizes."""
         nodes, factors = record(value, "nodes", "factors")
@@ -98,11 +107,14 @@ class Graph:
                 return "a factor's table disagrees with a variable's"
         return None
 
+    def require_local(self, nodes: Tables, factors: Tables) -> None:
+        reason = self.violation(nodes, factors)
+        require(reason is None, str(reason))
+
     def local_point(self, value: Any) -> tuple[Tables, Tables]:
         """Read node and factor tables, and require that they lie in the local polytope."""
         nodes, factors = self.tables(value)
-        reason = self.violation(nodes, factors)
-        require(reason is None, str(reason))
+        self.require_local(nodes, factors)
         return nodes, factors
 
     def average_energy(self, factors: Tables) -> LogSum | float:

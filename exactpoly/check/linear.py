@@ -4,20 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from heapq import heapify, heappop, heappush
 
-Row = dict[int, int]  # column to entry
+Row = tuple[int, ...]
+SparseRow = dict[int, int]  # column to entry
 
 # A true rank is missed only if every prime divides every minor of that size.
 _PRIMES = (2**30 - 35, 2**61 - 1)
 _SPARSE = 40  # longer rows are quicker packed into one integer
 
 
-def has_rank(rows: Iterable[Row | Sequence[int]], rank: int) -> bool:
+def has_rank(rows: Iterable[SparseRow | Sequence[int]], rank: int) -> bool:
     """Whether integer rows, sparse or dense, are proved to have at least this rank."""
     sparse = [row if isinstance(row, dict) else dict(enumerate(row)) for row in rows]
     return any(_modular_rank(sparse, prime) >= rank for prime in _PRIMES)
 
 
-def _modular_rank(given: list[Row], prime: int) -> int:
+def _modular_rank(given: list[SparseRow], prime: int) -> int:
     """Gaussian elimination, shortest row first, so that sparse systems stay sparse."""
     rows = [{c: entry % prime for c, entry in row.items() if entry % prime} for row in given]
     users = defaultdict(set)
@@ -47,7 +48,7 @@ def _modular_rank(given: list[Row], prime: int) -> int:
     return rank + _packed_rank([row for row in rows if row], prime)
 
 
-def _packed_rank(rows: list[Row], prime: int) -> int:
+def _packed_rank(rows: list[SparseRow], prime: int) -> int:
     """The same, with each row as the digits of an integer, wide enough never to carry."""
     columns = sorted(set[int]().union(*rows))
     size = (prime * prime * (len(columns) + 1)).bit_length() // 8 + 1  # bytes per digit

@@ -1,17 +1,15 @@
-"""Sums q0 + q1 ln r1 + ... with exact signs, and rigorous bounds on ln and exp."""
+"""Sums q0 + q1 ln r1 + ... with exact signs, and rigorous bounds on ln."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from .grammar import Rejected, items, rational, record, require, show
+from .grammar import Rejected, items, rational, record, require, rounded, show
 
 MAX_BITS = 2**16
-MAX_EXPONENT = 10**5
 
 Exact: TypeAlias = "LogSum | Fraction | int"
 
@@ -197,18 +195,6 @@ def _atanh(top: int, bottom: int, bits: int) -> int:
     return series
 
 
-def exp_bounds(x: Fraction | int, digits: int = 40) -> tuple[Fraction, Fraction]:
-    """Lower and upper bounds on e^x. Far below 0, the lower one is 0."""
-    require(x <= MAX_EXPONENT, f"an exponent is above {MAX_EXPONENT}")
-    if x < -MAX_EXPONENT:
-        return Fraction(0), Fraction(1, 2**MAX_EXPONENT)
-    down, up = (Context(digits + 6, rounding) for rounding in (ROUND_FLOOR, ROUND_CEILING))
-    # exp rounds to nearest whatever the context says, so step one place outward.
-    lower = down.next_minus(down.exp(down.divide(x.numerator, x.denominator)))
-    upper = up.next_plus(up.exp(up.divide(x.numerator, x.denominator)))
-    return Fraction(lower), Fraction(upper)
-
-
 def describe(value: "Exact | float") -> str:
     """A rational or an infinity exactly, and any other number to 15 significant digits."""
     if isinstance(value, float):
@@ -222,4 +208,4 @@ def describe(value: "Exact | float") -> str:
         lower, upper = bounds(value, bits)
     if lower == upper:
         return show(lower)
-    return f"about {Context(15).divide(Decimal(lower.numerator), lower.denominator)}"
+    return f"about {rounded(lower)}"

@@ -9,10 +9,9 @@ from itertools import accumulate
 
 from .grammar import require
 from .graphs import Factor, Graph
+from .linear import Row, SparseRow
 
 MAX_ENTRIES = 5_000_000
-
-Row = tuple[int, ...]
 
 
 def starts(graph: Graph) -> list[int]:
@@ -20,7 +19,7 @@ def starts(graph: Graph) -> list[int]:
     return list(accumulate([*graph.sizes, *(factor.size for factor in graph.factors)], initial=0))
 
 
-def equations(graph: Graph) -> Iterator[tuple[dict[int, int], int]]:
+def equations(graph: Graph) -> Iterator[tuple[SparseRow, int]]:
     """With q >= 0 they define the local polytope. Each is its coefficients and its right side."""
     first = starts(graph)
     for start, size in zip(first, graph.sizes, strict=False):
@@ -87,5 +86,5 @@ def _assignments(graph: Graph, reduced: bool) -> list[Row]:
     return found
 
 
-def _dense(constant: int, entries: dict[int, int], n: int) -> Row:
+def _dense(constant: int, entries: SparseRow, n: int) -> Row:
     return (constant, *(entries.get(k, 0) for k in range(n)))

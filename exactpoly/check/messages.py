@@ -14,7 +14,8 @@ from typing import Any
 
 from .grammar import require
 from .graphs import Factor, Graph
-from .logsums import MAX_EXPONENT
+
+MAX_EXPONENT = 10**5
 
 Rows = list[list[Any]]
 Joint = dict[tuple[int, int], dict[tuple[int, int], Any]]  # (place, state) twice

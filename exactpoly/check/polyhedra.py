@@ -7,11 +7,10 @@ from typing import Any
 from .codes import read_code
 from .grammar import index, items, rationals, record, require, scaled, tag
 from .graphs import Graph, read_graph
+from .linear import Row
 from .marginals import MAX_ENTRIES, local_rows, marginal_rows, starts
 
 MAX_COORDINATES = 10**5
-
-Row = tuple[int, ...]
 
 
 @dataclass(frozen=True)

@@ -113,8 +113,7 @@ def read_point(graph: Graph, value: Any) -> tuple[Tables, Tables, Energy]:
         else:
             require(table is None, "a structured factor has no table")
             shares.append((_violation(factor, [nodes[v] for v in factor.scope]), factor.cost))
-    reason = Graph(graph.sizes, tabled).violation(nodes, read)
-    require(reason is None, str(reason))
+    Graph(graph.sizes, tabled).require_local(nodes, read)
     listed = iter(read)
     return nodes, [next(listed) if is_table(f) else [] for f in graph.factors], average(shares)
 

@@ -1,12 +1,23 @@
 """Distinct BP fixed points, each rational or enclosed, with their beliefs and Bethe values."""
 
 from collections import defaultdict
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal, localcontext
 from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from ..grammar import index, indices, items, rational, rationals, record, require, show, tag
+from ..grammar import (
+    index,
+    indices,
+    items,
+    rational,
+    rationals,
+    record,
+    require,
+    rounded,
+    show,
+    tag,
+)
 from ..graphs import Graph, read_graph
 from ..messages import Rows, Sweep, normalised
 
@@ -63,7 +74,7 @@ def _rational(graph: Graph, messages: list[Rows], point: Any) -> str:
     require(sent == messages, "a sweep changes a message")
     require(sweep.beliefs() == stated, "a belief is wrong")
     require(sweep.partition() == rational(z), "the Bethe partition function is wrong")
-    return f"rational, with Z_Bethe = {z if len(z) <= 80 else f'about {_about(rational(z))}'}"
+    return f"rational, with Z_Bethe = {z if len(z) <= 80 else f'about {rounded(rational(z))}'}"
 
 
 def _enclosed(graph: Graph, messages: list[Rows], point: Any, inverse: Any) -> str:
@@ -92,11 +103,8 @@ def _enclosed(graph: Graph, messages: list[Rows], point: Any, inverse: Any) -> s
     lower, upper = rationals(log_z, 2)
     value = box.sweep.partition().ln()
     require(lower <= value - spread and value + spread <= upper, "the Bethe value is wrong")
-    ends = [
-        Context(20, way).divide(Decimal(x.numerator), x.denominator)
-        for x, way in ((lower, "ROUND_FLOOR"), (upper, "ROUND_CEILING"))
-    ]
-    return f"the only one in its box, with ln Z_Bethe in [{ends[0]}, {ends[1]}]"
+    low, high = rounded(lower, 20, ROUND_FLOOR), rounded(upper, 20, ROUND_CEILING)
+    return f"the only one in its box, with ln Z_Bethe in [{low}, {high}]"
 
 
 class _Box:
@@ -186,9 +194,3 @@ def _row(value: Any, size: int) -> list[tuple[int, Decimal]]:
 
 def _decimal(value: Fraction) -> Decimal:
     return Decimal(value.numerator) / value.denominator
-
-
-def _about(value: Fraction) -> Decimal:
-    return Context(15, Emin=MIN_EMIN, Emax=MAX_EMAX).divide(
-        Decimal(value.numerator), value.denominator
-    )

@@ -38,8 +38,7 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
         return (
             f"the point is in the {kind}marginal polytope of {graph}: it mixes {count} assignments"
         )
-    reason = graph.violation(nodes, factors)
-    require(reason is None, str(reason))
+    graph.require_local(nodes, factors)
     _verify_cut(graph, q, *record(evidence, "terms", "bound", "order"))
     return (
         f"the point is in the {kind}local polytope of {graph}, but not in its marginal polytope: "

@@ -4,7 +4,8 @@ from fractions import Fraction
 from typing import Any
 
 from ..grammar import rational, rationals, record, require, show, tag
-from ..polyhedra import Described, Row, read_objective, read_polyhedron
+from ..linear import Row
+from ..polyhedra import Described, read_objective, read_polyhedron
 from . import lp
 
 

@@ -17,7 +17,7 @@ from ..codes import (
     read_point,
 )
 from ..grammar import boolean, index, indices, items, rational, record, require, show, tag
-from ..linear import Row
+from ..linear import SparseRow
 
 VERDICTS = {
     "codeword": "is a codeword",
@@ -57,7 +57,7 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
     )
 
 
-def _inequality(value: Any, checks: Checks, point: Point) -> tuple[int, Row]:
+def _inequality(value: Any, checks: Checks, point: Point) -> tuple[int, SparseRow]:
     """The slack and inward normal of an inequality, which must be one of the polytope's."""
     check, *sides, bound = record(value, "check", "plus", "minus", "bound")
     plus, minus = (indices(side, len(point.tops)) for side in sides)
