@@ -101,6 +101,9 @@ class BucketTree:
         if self.entries > total:
             raise LimitError(f"{needs} than the {total:,} table entries allowed{hint}")
 
+    def require_second_pass(self) -> None:
+        self.require(MAX_KEPT, "; Z alone needs less")
+
     def positions(self, index: int) -> Indices:
         """Where a factor's flat table holds each joint state of ``scopes[index]``."""
         factor = self.graph.factors[index]

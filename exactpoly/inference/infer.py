@@ -9,7 +9,7 @@ from exactpoly.errors import InputError
 from exactpoly.exact.logsums import Energy, ln
 from exactpoly.exact.reals import Enclosure
 from exactpoly.exact.vectors import Vector
-from exactpoly.inference.buckets import MAX_KEPT, BucketTree, possible_states
+from exactpoly.inference.buckets import BucketTree, possible_states
 from exactpoly.inference.minima import min_sum
 from exactpoly.inference.sums import NOTHING, Distribution, Sums, sum_product
 from exactpoly.models.graphs import Assignment, FactorGraph
@@ -114,7 +114,7 @@ def infer(
     if (domains := possible_states(graph)) is not None:
         tree = BucketTree(graph, domains, deadline)
         if assignment:
-            tree.require(MAX_KEPT, "; Z alone needs less")
+            tree.require_second_pass()
         sums, width = sum_product(tree, marginals=marginals, exact=exact), tree.order.width
         best = min_sum(tree) if assignment and sums.z != 0 else None
     energy = graph.energy(best) if best is not None else math.inf if assignment else None

@@ -14,7 +14,7 @@ from flint import arb, ctx, fmpz
 
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.rationals import to_fmpq
-from exactpoly.inference.buckets import MAX_KEPT, Array, Bucket, BucketTree, possible_states
+from exactpoly.inference.buckets import Array, Bucket, BucketTree, possible_states
 from exactpoly.models.graphs import Assignment, FactorGraph, total_energy
 from exactpoly.running import NEVER, Deadline
 
@@ -30,7 +30,7 @@ def least_energy_assignment(graph: FactorGraph, deadline: Deadline = NEVER) -> A
 
 
 def min_sum(tree: BucketTree) -> Assignment | None:
-    tree.require(MAX_KEPT, "; Z alone needs less")
+    tree.require_second_pass()
     places = [tree.positions(index) for index in range(len(tree.scopes))]
     energies = [
         [factor.energies[k] for k in at.ravel().tolist()]

@@ -17,7 +17,7 @@ from exactpoly.exact.rationals import rational
 from exactpoly.exact.reals import Enclosure
 from exactpoly.exact.vectors import Vector
 from exactpoly.inference.arithmetic import Arithmetic, Balls, Doubles, Integers, WideDoubles
-from exactpoly.inference.buckets import MAX_KEPT, Array, BucketTree, Scope
+from exactpoly.inference.buckets import Array, BucketTree, Scope
 from exactpoly.models.factors import Factor, WeightTable
 
 _EXACT_WORK = 5e6  # roughly microseconds
@@ -46,7 +46,7 @@ NOTHING = Sums(Fraction(0), -math.inf)
 def sum_product(tree: BucketTree, *, marginals: bool, exact: bool | None = None) -> Sums:
     """Exact where the weights are rational and it is quick, unless `exact` decides."""
     if marginals:
-        tree.require(MAX_KEPT, "; Z alone needs less")
+        tree.require_second_pass()
     if exact and not tree.graph.has_rational_weights:
         raise InputError("Z is exact only for rational weights, and this model has energies")
     if exact or (exact is None and _exact_work(tree, marginals) < _EXACT_WORK):
