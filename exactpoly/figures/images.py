@@ -12,7 +12,7 @@ from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import Circle, Polygon
 
 from exactpoly.figures.shapes import Colour, Disc, Label, Line, Shape, extent
-from exactpoly.report.cells import cell_text
+from exactpoly.report.cells import one_line
 from exactpoly.report.mathematics import formula
 from exactpoly.report.table import Cell, Phrase
 
@@ -72,9 +72,8 @@ def _patch(shape: Line | Disc) -> Circle | Polygon:
 
 def _text(label: Label) -> dict[str, Any]:
     marked_up = _mathtext(label.cell)
-    literal = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell_text(label.cell))
     return {
-        "s": marked_up or literal,
+        "s": marked_up or one_line(label.cell),
         "parse_math": bool(marked_up),
         "ha": ("right", "center", "left")[int(label.side.real) + 1],
         "va": ("top", "center", "bottom")[int(label.side.imag) + 1],

@@ -1,5 +1,6 @@
 """One table cell as plain text."""
 
+import re
 from fractions import Fraction
 
 from exactpoly.exact.rationals import rational_text
@@ -8,6 +9,7 @@ from exactpoly.exact.vectors import Vector
 from exactpoly.report.table import Cell, Formula, Phrase
 
 DIGITS = 12
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def cell_text(cell: Cell) -> str:
@@ -31,6 +33,10 @@ def cell_text(cell: Cell) -> str:
             return digits if exact in (None, digits) else f"{exact} = {digits}"
         case _:
             return f"({', '.join(map(cell_text, cell))})"
+
+
+def one_line(cell: Cell) -> str:
+    return _CONTROL.sub(" ", cell_text(cell))
 
 
 def approximation(value: Real) -> str:

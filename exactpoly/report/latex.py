@@ -10,10 +10,10 @@ from fractions import Fraction
 from itertools import chain, islice, zip_longest
 
 from exactpoly.report.escaping import escape
-from exactpoly.report.mathematics import Word, cell_latex, fraction, words
-from exactpoly.report.table import Cell, Table
+from exactpoly.report.mathematics import Word, cell_latex, words
+from exactpoly.report.table import SAMPLED_ROWS, Cell, Table
 
-__all__ = ["PREAMBLE", "escape", "fraction", "latex"]
+__all__ = ["PREAMBLE", "escape", "latex"]
 
 PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=25mm]{geometry}
@@ -23,7 +23,6 @@ PREAMBLE = r"""\documentclass{article}
 
 _LINE = 74  # digits of small type that fit on a line
 _GAP = 2  # digits between columns
-_SAMPLED_ROWS = 1000  # widths come from these, so that longer tables can stream
 _TALLEST_CELL = 10  # lines; longtable breaks pages only between rows
 _KEPT_TOGETHER = 12  # rows; a table this short is not broken
 _END, _END_NO_BREAK = " \\tabularnewline\n", " \\tabularnewline*\n"
@@ -31,7 +30,7 @@ _END, _END_NO_BREAK = " \\tabularnewline\n", " \\tabularnewline*\n"
 
 def latex(table: Table) -> Iterator[str]:
     remaining = iter(table.rows)
-    sample = list(islice(remaining, _SAMPLED_ROWS))
+    sample = list(islice(remaining, SAMPLED_ROWS))
     rows = chain(sample, remaining)
     columns = list(zip_longest(*filter(None, [table.columns, *sample]), fillvalue="")) or [("",)]
     measured = [[words(cell) for cell in column] for column in columns]

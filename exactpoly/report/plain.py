@@ -9,37 +9,31 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import chain, islice
 
-from exactpoly.report.cells import cell_text
-from exactpoly.report.table import Cell, Table
+from exactpoly.report.cells import one_line
+from exactpoly.report.table import SAMPLED_ROWS, Cell, Table
 
-_SAMPLED_ROWS = 1000  # widths come from these, so that longer tables can stream
 _WIDEST_PADDING, _WIDEST_NOTE = 60, 120
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"-(inf|[0-9./]+(e[-+]?[0-9]+)?)")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~#]")
 
 
-def _one_line(cell: Cell) -> str:
-    return _CONTROL.sub(" ", cell_text(cell))
-
-
 def text(table: Table) -> Iterator[str]:
-    rows = ([_one_line(cell) for cell in row] for row in table.rows)
-    head = [[_one_line(name) for name in table.columns]] if table.columns else []
-    head += islice(rows, _SAMPLED_ROWS)
+    rows = ([one_line(cell) for cell in row] for row in table.rows)
+    head = [[one_line(name) for name in table.columns]] if table.columns else []
+    head += islice(rows, SAMPLED_ROWS)
     widths = [min(max(map(len, cells)), _WIDEST_PADDING) for cells in zip(*head, strict=True)]
     if table.columns:
         head.insert(1, ["-" * width for width in widths])
-    yield f"{_one_line(table.title)}\n"
+    yield f"{one_line(table.title)}\n"
     for row in chain(head, rows):
         yield f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() + "\n"
     if note := table.note_text():
-        yield from (f"  {line}\n" for line in textwrap.wrap(_one_line(note), _WIDEST_NOTE))
+        yield from (f"  {line}\n" for line in textwrap.wrap(one_line(note), _WIDEST_NOTE))
 
 
 def markdown(table: Table) -> Iterator[str]:
     def escape(cell: Cell) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", _one_line(cell))
+        return _MARKDOWN.sub(r"\\\g<0>", one_line(cell))
 
     columns = table.columns or ("quantity", "value")
     yield f"### {escape(table.title)}\n\n"
@@ -53,7 +47,7 @@ def comma_separated(table: Table, *, titled: bool = False) -> Iterator[str]:
     """`titled` puts the title and the note on rows of their own, to tell several tables apart."""
 
     def escape(cell: Cell) -> str:
-        text = _one_line(cell)
+        text = one_line(cell)
         number = not isinstance(cell, str) and _NUMBER.fullmatch(text)
         # A spreadsheet would run such text as a formula.
         return "'" * (not number and text.lstrip().startswith(("=", "+", "-", "@"))) + text
@@ -75,7 +69,7 @@ def comma_separated(table: Table, *, titled: bool = False) -> Iterator[str]:
 def hypertext(table: Table) -> Iterator[str]:
     def tagged(tag: str, cell: Cell) -> str:
         side = "right" if table.columns and type(cell) in (int, Fraction) else "left"
-        return f'<{tag} style="text-align:{side}">{html.escape(_one_line(cell))}</{tag}>'
+        return f'<{tag} style="text-align:{side}">{html.escape(one_line(cell))}</{tag}>'
 
     # The classes keep a notebook's MathJax away from dollar signs in names.
     yield f'<div class="tex2jax_ignore mathjax_ignore"><table>{tagged("caption", table.title)}\n'

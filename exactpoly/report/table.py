@@ -7,6 +7,8 @@ from typing import Self, TypeAlias
 
 from exactpoly.exact.reals import Real
 
+SAMPLED_ROWS = 1000  # widths come from these, so that longer tables can stream
+
 
 @dataclass(frozen=True)
 class Formula:
