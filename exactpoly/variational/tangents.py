@@ -13,6 +13,7 @@ from exactpoly.exact.integers import Integers
 from exactpoly.exact.linalg import nullspace
 from exactpoly.exact.logsums import LogSum, ln
 from exactpoly.exact.rationals import to_fmpq
+from exactpoly.marginals.local import local_equations
 from exactpoly.models.marginals import Marginals
 
 MAX_ENTRIES, MAX_DIMENSION = 2000, 300
@@ -79,12 +80,8 @@ def _directions(beliefs: Marginals) -> Integers:
         raise LimitError(f"exact derivatives take at most {MAX_ENTRIES:,} table entries")
     if beliefs.energy() == math.inf:
         raise InputError("these beliefs have mass where the weight is 0")
-    unit = np.eye(width, dtype=np.int64)
-    ends = np.cumsum([len(table) for table in beliefs.nodes + beliefs.factors], dtype=np.int64)
-    tables = np.split(unit, ends[:-1])
-    rows = [unit[beliefs.vector.numerators == 0], *(t.sum(axis=0, keepdims=True) for t in tables)]
-    for factor, table in zip(graph.factors, tables[graph.n :], strict=False):
-        for k, i in enumerate(factor.scope):
-            blocks = table.reshape(math.prod(factor.shape[:k]), factor.shape[k], -1, width)
-            rows.append(blocks.sum(axis=(0, 2)) - tables[i])
-    return nullspace(np.concatenate(rows))
+    matrix = local_equations(graph)[0]
+    equations = np.zeros((matrix.height, width), dtype=np.int64)
+    equations[matrix.rows, matrix.columns] = matrix.values
+    zeros = np.eye(width, dtype=np.int64)[beliefs.vector.numerators == 0]
+    return nullspace(np.vstack([zeros, equations]))
