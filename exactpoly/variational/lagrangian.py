@@ -6,16 +6,18 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Add, Dummy, Mul, Symbol, exp, expand, log
+from sympy import Add, Dummy, Mul, Symbol, exp, expand, log, nan, oo, zoo
 
 from exactpoly.models.factors import WeightTable
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.variational.network import Network, pieces
 
 Expression = Any
+Values = dict[Symbol, Expression]
 States = tuple[int, ...]
 Place = tuple[Any, ...]  # ("variable", i, s), ("factor", a, states) or ("edge", a, i, s)
 
+UNDEFINED = (nan, zoo, oo, -oo)
 _LATEX = {"mu": r"\mu", "eta": r"\eta", "lambda": r"\lambda", "mhat": r"\hat m"}
 
 
@@ -160,6 +162,20 @@ class Lagrangian:
 
 def _entropy(table: list[Symbol]) -> Expression:
     return Add(*(-p * log(p) for p in table))
+
+
+def root(linear: Expression, symbol: Symbol) -> Expression:
+    return -linear.xreplace({symbol: 0}) / linear.diff(symbol)
+
+
+def definitions(p: Lagrangian) -> Values:
+    """Multipliers and messages, in terms of cavities."""
+    values = {}
+    for a, i in p.edges:
+        for s in p.states[i]:
+            values[p.multiplier(a, i, s)] = -log(p.cavity(a, i, s))
+            values[p.message(a, i, s)] = p.belief(i, s) / p.cavity(a, i, s)
+    return values
 
 
 def stateless(expression: Expression) -> bool:
