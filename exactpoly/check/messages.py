@@ -82,7 +82,7 @@ class Sweep:
         return joint
 
     def beliefs(self) -> Rows:
-        return [normalised(row) for row in self.products]
+        return [normalized(row) for row in self.products]
 
     def partition(self) -> Any:
         """The product of all Z_a, over that of all Z_i^(d_i - 1)."""
@@ -99,7 +99,7 @@ class Sweep:
         return math.prod(parts, start=self.one)
 
 
-def normalised(row: list[Any]) -> list[Any]:
+def normalized(row: list[Any]) -> list[Any]:
     total = sum(row)
     return [entry / total for entry in row]
 

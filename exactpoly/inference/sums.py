@@ -137,7 +137,7 @@ def _downward(
         separators = {tree.buckets[child].separator for child in bucket.children}
         axes = {variable: axis for axis, variable in enumerate(bucket.variables)}
         scopes = sorted(wanted | separators, key=lambda scope: [axes[v] for v in scope])
-        summed = dict(_marginalised(numbers, belief, bucket.variables, scopes))
+        summed = dict(_marginalized(numbers, belief, bucket.variables, scopes))
         for child in bucket.children:
             sent = messages[child]
             mine = summed[tree.buckets[child].separator].reshape(sent.shape)
@@ -145,7 +145,7 @@ def _downward(
         yield from ((scope, summed[scope]) for scope in wanted)
 
 
-def _marginalised(
+def _marginalized(
     numbers: Arithmetic, table: Array, variables: Scope, scopes: list[Scope]
 ) -> Iterator[tuple[Scope, Array]]:
     """The table summed down to each scope. Halving the list shares most of the work."""
@@ -157,7 +157,7 @@ def _marginalised(
         yield scopes[0], table
         return
     for half in scopes[: len(scopes) // 2], scopes[len(scopes) // 2 :]:
-        yield from _marginalised(numbers, table, variables, half)
+        yield from _marginalized(numbers, table, variables, half)
 
 
 def _distribution(numbers: Arithmetic, belief: Array, places: Indices, size: int) -> Distribution:

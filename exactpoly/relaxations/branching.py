@@ -70,7 +70,7 @@ class Search:
         unit = self.program.energies.unit
         return math.ceil(bound / unit) * unit if unit and isinstance(bound, Fraction) else bound
 
-    def minimise(self, ceiling: Energy = math.inf, budget: float = math.inf) -> Tree | None:
+    def minimize(self, ceiling: Energy = math.inf, budget: float = math.inf) -> Tree | None:
         """Find the optimum, or show it to be at least `ceiling`. None after `budget` nodes."""
         self._ceiling = self.lifted(ceiling)
         energies = self.program.energies
@@ -93,7 +93,7 @@ class Search:
                 return None
             # A better assignment prunes more and may make clauses hard, so start again with it.
             if budget == math.inf and len(nodes) > self._sweeps and self.anneal():
-                return self.minimise(ceiling)
+                return self.minimize(ceiling)
         return Tree(self._target, nodes)
 
     def solutions(self, most: int) -> tuple[list[Assignment], Tree | None]:

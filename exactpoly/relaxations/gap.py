@@ -211,7 +211,7 @@ def gap(
 def _improvements(search: Search, lower: Energy, certify: bool) -> Iterator[Step]:
     """Ever better lower bounds. The last is the least energy."""
     graph = search.graph
-    if graph.n < _MANY and (tree := search.minimise(budget=_FIRST_NODES)):
+    if graph.n < _MANY and (tree := search.minimize(budget=_FIRST_NODES)):
         yield tree.bound, _BRANCHING, tree
     elif _eliminate(search):
         order = _checkable_order(search.program)
@@ -219,7 +219,7 @@ def _improvements(search: Search, lower: Energy, certify: bool) -> Iterator[Step
         if certify and not order:
             if closing := [step for step in _by_cycles(search, lower) if step[0] == search.energy]:
                 yield closing[0]
-            elif tree := search.minimise(budget=_LAST_NODES):
+            elif tree := search.minimize(budget=_LAST_NODES):
                 yield tree.bound, _BRANCHING, tree
     else:
         proved = lower
@@ -255,7 +255,7 @@ def _by_ceilings(search: Search, start: Energy, proved: Energy) -> Iterator[Step
         ceiling = search.energy
         if share < 1 and not isinstance(ceiling, float) and not isinstance(start, float):
             ceiling = start + Fraction(_ends((ceiling - start) * share)[1])
-        if proved < min(ceiling, search.energy) and (tree := search.minimise(ceiling)):
+        if proved < min(ceiling, search.energy) and (tree := search.minimize(ceiling)):
             proved = tree.bound
             yield proved, _BRANCHING, tree
 

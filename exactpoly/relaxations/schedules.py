@@ -46,7 +46,7 @@ def plain(program: LocalProgram, most: int) -> Run:
             incoming, replies = _sums(layout, fields, messages, numbers)[1], messages.copy()
             for batch in groups:
                 replies[batch.slots] = batch.replies(incoming[batch.slots])
-            replies = normalised(replies, edges)
+            replies = normalized(replies, edges)
             if all(map(operator.eq, replies, messages)):
                 status, period = "fixed point", 1
                 break
@@ -63,7 +63,7 @@ def plain(program: LocalProgram, most: int) -> Run:
     for *_, slots in _discoveries(layout):
         chosen[slots] = incoming[slots]
     finite = np.where((chosen == math.inf) | (chosen == -math.inf), numbers(Fraction(0)), chosen)
-    beliefs = normalised(beliefs, layout.node_starts)
+    beliefs = normalized(beliefs, layout.node_starts)
     best = _within(beliefs, layout, 0)
     return Run(status, sweeps, period, beliefs, best, incoming, finite, numbers)
 
@@ -76,7 +76,7 @@ def _within(beliefs: Array, layout: Layout, margin: float) -> Mask:
     )
 
 
-def normalised(values: Array, starts: Indices) -> Array:
+def normalized(values: Array, starts: Indices) -> Array:
     """Each stretch less its minimum, unless that is infinite."""
     least = np.minimum.reduceat(values, starts[:-1])
     shifted: Array = values - np.repeat(np.where(least == math.inf, 0, least), np.diff(starts))
@@ -163,7 +163,7 @@ def convergent(program: LocalProgram, live: Mask, most: int) -> Run:
                 status = "converged"
             advance(1)
     # Handing part of each belief back breaks the factors' ties, so that rounding can cost nothing.
-    beliefs = normalised(beliefs, layout.node_starts)
+    beliefs = normalized(beliefs, layout.node_starts)
     messages += np.where(live, beliefs, 0)[nodes] / (
         np.bincount(nodes, minlength=len(live))[nodes] + 1
     )

@@ -151,8 +151,8 @@ class Lagrangian:
                 )
                 for a in self.graph.factors_of[k]
             }
-        normaliser = self.symbol("Z", f"{'a' if kind == 'factor' else 'i'}{k}")
-        slope = expand(self.derivative(belief).xreplace(values | {belief: product / normaliser}))
+        normalizer = self.symbol("Z", f"{'a' if kind == 'factor' else 'i'}{k}")
+        slope = expand(self.derivative(belief).xreplace(values | {belief: product / normalizer}))
         return (
             slope
             if kind == "factor"
@@ -197,7 +197,7 @@ class Condition:
     constant: int
     log_belief: int
     log_weight: int
-    normalisation: int
+    normalization: int
     multipliers: tuple[int, ...]
     follows_from_bp: bool
 

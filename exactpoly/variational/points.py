@@ -182,7 +182,7 @@ class FixedPoint:
         return substitute(self.network, self._ring, self._values)
 
     @_computed
-    def normalisation_multipliers(self) -> dict[str, tuple[Real | None, ...]]:
+    def normalization_multipliers(self) -> dict[str, tuple[Real | None, ...]]:
         """Eta, for each "factor" and each "variable"."""
         return {kind: self._substitution.multipliers(kind) for kind in ("factor", "variable")}
 

@@ -52,7 +52,7 @@ def rounded(network: Network, logs: Floats) -> Array | None:
     return None
 
 
-def recognised(box: Box, max_degree: int, deadline: Deadline) -> Array | None:
+def recognized(box: Box, max_degree: int, deadline: Deadline) -> Array | None:
     """The fixed point in the box, in rationals or in one number field."""
     chart, network = box.chart, box.chart.network
     with ctx.workprec(BITS):

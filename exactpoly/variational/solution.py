@@ -206,6 +206,6 @@ def _fields(point: FixedPoint) -> Fields:
         "stable": point.stable,
         "messages": edges,
         "eta": {
-            kind: list(map(real, row)) for kind, row in point.normalisation_multipliers.items()
+            kind: list(map(real, row)) for kind, row in point.normalization_multipliers.items()
         },
     }

@@ -17,7 +17,7 @@ from exactpoly.variational.enclosure import MAX_LOG, enclose
 from exactpoly.variational.jacobians import Chart
 from exactpoly.variational.network import Network
 from exactpoly.variational.points import FixedPoint
-from exactpoly.variational.recognition import propagated, recognised, rounded
+from exactpoly.variational.recognition import propagated, recognized, rounded
 from exactpoly.variational.search import candidates, has_beliefs, newton
 from exactpoly.variational.solution import BetheSolution, Range
 from exactpoly.variational.starts import Start, float_start
@@ -110,7 +110,7 @@ class Finder:
         if self.max_degree:
             with suppress(TimeLimitError):
                 exact = (
-                    recognised(box, self.max_degree, deadline) if box else rounded(network, logs)
+                    recognized(box, self.max_degree, deadline) if box else rounded(network, logs)
                 )
         return None if box is None and exact is None else FixedPoint(network, exact, box, deadline)
 

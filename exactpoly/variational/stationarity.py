@@ -27,7 +27,7 @@ class Substitution:
     residuals: dict[str, list[Any]] = field(
         default_factory=lambda: {"factor": [], "variable": [], "consistency": []}
     )
-    normalisations: dict[str, list[tuple[Any, int] | None]] = field(
+    normalizations: dict[str, list[tuple[Any, int] | None]] = field(
         default_factory=lambda: {"factor": [], "variable": []}
     )
     identities: bool = True
@@ -40,7 +40,7 @@ class Substitution:
         return self.identities and all(vanish)
 
     def multipliers(self, kind: str) -> tuple[Real | None, ...]:
-        return tuple(pair and logarithm(*pair) for pair in self.normalisations[kind])
+        return tuple(pair and logarithm(*pair) for pair in self.normalizations[kind])
 
     def add(
         self, kind: str, rule: Condition, beliefs: Array, weights: Array, cavities: list[Array]
@@ -50,8 +50,8 @@ class Substitution:
         values = beliefs[used] ** rule.log_belief * weights[used] ** rule.log_weight
         for cavity, coefficient in zip(cavities, rule.multipliers, strict=True):
             values = values * cavity[used] ** -coefficient
-        scale = -rule.normalisation
-        self.normalisations[kind].append((values[0] ** scale, rule.constant * scale))
+        scale = -rule.normalization
+        self.normalizations[kind].append((values[0] ** scale, rule.constant * scale))
         self.residuals[kind] += list(values / values[0] - 1)
 
 
@@ -77,7 +77,7 @@ def substitute(network: Network, ring: Ring, messages: Array) -> Substitution:
         rule = condition("factor", len(factor.scope))
         found.identities &= rule.follows_from_bp
         if factor.structured and factor.size > MAX_RULE_TABLE:
-            found.normalisations["factor"].append(None)
+            found.normalizations["factor"].append(None)
             continue
         incoming = [cavities[a, i] for i in factor.scope]
         spread = [

@@ -84,14 +84,14 @@ def test_a_feasible_lp_without_assignments():
 
 def test_running_out_of_time_leaves_a_certified_bracket(monkeypatch):
     force(monkeypatch, "rising ceilings")
-    minimise, runs = Search.minimise, iter(range(3))
+    minimize, runs = Search.minimize, iter(range(3))
 
     def limited(*arguments, **options):
         if next(runs, None) is None:
             raise ep.TimeLimitError
-        return minimise(*arguments, **options)
+        return minimize(*arguments, **options)
 
-    monkeypatch.setattr(Search, "minimise", limited)
+    monkeypatch.setattr(Search, "minimize", limited)
     graph = builders.random_ising(builders.complete(8), seed=1)
     found = ep.gap(graph)
     assert found.standing == "bracket" and found.tight is False
@@ -116,7 +116,7 @@ def test_maximum_likelihood_with_parity_cuts():
     code = ep.load_code("hamming-7-4")
     graph = ep.FactorGraph.from_code(code, [-3, 2, -2, Fraction(1, 2), -4, 1, 1])
     search = Search(LocalProgram(graph))
-    assert search.minimise().bound == search.energy == least_energy(graph)
+    assert search.minimize().bound == search.energy == least_energy(graph)
 
 
 def test_max_sat_on_the_command_line(cli, tmp_path):

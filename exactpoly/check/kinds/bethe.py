@@ -19,7 +19,7 @@ from ..grammar import (
     tag,
 )
 from ..graphs import Graph, read_graph
-from ..messages import Rows, Sweep, normalised
+from ..messages import Rows, Sweep, normalized
 
 # Each operation errs by 10^-79 and each weight by 10^-74, relatively. It would take more than
 # 10^13 of them to use up the slack.
@@ -45,7 +45,7 @@ def verify(model: Any, claim: Any, evidence: Any) -> str:
             with localcontext(CONTEXT):
                 texts.append(_enclosed(graph, messages, point, inverse))
         entries = (
-            [x for rows in messages for row in rows for x in normalised(row)]
+            [x for rows in messages for row in rows for x in normalized(row)]
             if len(points) > 1
             else []
         )
@@ -70,7 +70,7 @@ def _rational(graph: Graph, messages: list[Rows], point: Any) -> str:
     *_, beliefs, z = record(point, "kind", "messages", "beliefs", "z")
     stated = list(map(rationals, items(beliefs, len(graph.sizes)), graph.sizes))
     sweep = Sweep(graph, messages, Fraction)
-    sent = [list(map(normalised, rows)) for rows in sweep.sent]
+    sent = [list(map(normalized, rows)) for rows in sweep.sent]
     require(sent == messages, "a sweep changes a message")
     require(sweep.beliefs() == stated, "a belief is wrong")
     require(sweep.partition() == rational(z), "the Bethe partition function is wrong")
@@ -152,7 +152,7 @@ class _Box:
         slots = ((b, k, y) for b, k in self.sweep.around[self.scopes[a][j]] if b != a)
         return [self.coordinates[slot] for slot in slots if slot in self.coordinates]
 
-    def _linearised(self) -> tuple[list[Row], list[Decimal]]:
+    def _linearized(self) -> tuple[list[Row], list[Decimal]]:
         """The rows of I - J at the centre, and bounds on the residual plus the nonlinear terms."""
         rows, errors, current = [], [], -1
         for (a, k, s), own in self.coordinates.items():
@@ -173,7 +173,7 @@ class _Box:
 
     def require_contraction(self, inverse: Any) -> None:
         """|I - Y (I - J)| r + |Y| errors < r, row by row."""
-        rows, errors = self._linearised()
+        rows, errors = self._linearized()
         given = [None] * len(rows) if inverse is None else items(inverse, len(rows))
         for own, value in enumerate(given):
             defect: Row = defaultdict(Decimal, {own: Decimal(1)})
