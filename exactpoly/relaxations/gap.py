@@ -11,7 +11,6 @@ from exactpoly.errors import LimitError, TimeLimitError
 from exactpoly.exact.integers import magnitude
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.reals import Enclosure, Extended
-from exactpoly.exact.vectors import Vector
 from exactpoly.inference.minima import least_energy_assignment
 from exactpoly.inference.orders import good_order
 from exactpoly.inference.sums import weight_bits
@@ -19,12 +18,12 @@ from exactpoly.models.factors import WeightTable
 from exactpoly.models.graphs import Assignment, AssignmentLike, FactorGraph
 from exactpoly.models.named_graphs import ModelLike, as_graph
 from exactpoly.relaxations.branching import Search, Tree
-from exactpoly.relaxations.local import LocalLP, state_names, variable_table
+from exactpoly.relaxations.local import LocalLP, likeliest, state_names, variable_table
 from exactpoly.relaxations.program import LocalProgram
 from exactpoly.relaxations.proofs import number_data
 from exactpoly.relaxations.tightening import Level, cycle_levels
 from exactpoly.report.json import real
-from exactpoly.report.table import Cell, Table
+from exactpoly.report.table import Cell, Table, or_undecided
 from exactpoly.results import Certificate, Fields, Result, Standing
 from exactpoly.running import Deadline
 
@@ -115,9 +114,9 @@ class Gap(Result):
 
     def tables(self) -> Iterator[Table]:
         facts: dict[str, Cell] = {"local LP": self.lp, "MAP": self.map, "gap": self.gap}
-        facts |= {"tight": _verdict(self.tight), "MAP by": self.method}
+        facts |= {"tight": or_undecided(self.tight), "MAP by": self.method}
         if self.candidate is not None:
-            facts |= {"candidate": self.candidate_energy, "optimal": _verdict(self.optimal)}
+            facts |= {"candidate": self.candidate_energy, "optimal": or_undecided(self.optimal)}
         note = "" if self.complete else "The time limit passed; the brackets are proved."
         if self.lower == math.inf:
             note = "Every assignment has weight 0, so Z = 0."
@@ -153,10 +152,6 @@ class Gap(Result):
             case _:
                 evidence["order"] = self.proof
         return Certificate("gap", self.graph.as_data(), claim, evidence)
-
-
-def _verdict(answer: bool | None) -> Cell:
-    return "undecided" if answer is None else answer
 
 
 def _difference(left: Energy, right: Energy) -> Energy:
@@ -198,7 +193,7 @@ def gap(
     if given is not None:
         search.offer(given)
     if relaxation.nodes is not None:
-        search.offer(_rounded(relaxation.nodes))
+        search.offer(likeliest(relaxation.nodes))
     lower, method = search.lifted(relaxation.value), "the local LP"
     proof: Proof = Tree(lower, [relaxation.solution.dual])
     if lower < search.energy:
@@ -237,7 +232,7 @@ def _by_cycles(search: Search, lower: Energy) -> Iterator[Step]:
         deadline, idle = Deadline(search.program.deadline.remaining * 2 / 3), 0
         for level in cycle_levels(search.graph, deadline):
             if level.nodes:
-                search.offer(_rounded(level.nodes))
+                search.offer(likeliest(level.nodes))
             gain, left = _difference(level.value, lower), _difference(search.energy, level.value)
             if level.value > lower:
                 lower = level.value
@@ -258,10 +253,6 @@ def _by_ceilings(search: Search, start: Energy, proved: Energy) -> Iterator[Step
         if proved < min(ceiling, search.energy) and (tree := search.minimize(ceiling)):
             proved = tree.bound
             yield proved, _BRANCHING, tree
-
-
-def _rounded(nodes: tuple[Vector, ...]) -> Assignment:
-    return tuple(int(table.numerators.argmax()) for table in nodes)
 
 
 def _eliminate(search: Search) -> bool:

@@ -76,7 +76,7 @@ class LocalLP(Result):
         """The vertex as an assignment, if it is integral."""
         if self.nodes is None or not self.integral:
             return None
-        return tuple(int(table.numerators.argmax()) for table in self.nodes)
+        return likeliest(self.nodes)
 
     @cached_property
     def marginals(self) -> Marginals:
@@ -124,6 +124,10 @@ def variable_table(title: str, graph: FactorGraph, columns: dict[str, Sequence[C
     rows = list(zip(graph.names[:LISTED], *columns.values(), strict=False))
     note = f"The first {LISTED} of {graph.n} variables; --format json has all."
     return Table(title, ["variable", *columns], rows, note if graph.n > LISTED else "")
+
+
+def likeliest(nodes: Sequence[Vector]) -> Assignment:
+    return tuple(int(table.numerators.argmax()) for table in nodes)
 
 
 def state_names(graph: FactorGraph, assignment: Assignment) -> list[str]:

@@ -58,3 +58,7 @@ class Table:
         from exactpoly.report.render import for_notebook
 
         return for_notebook([self])
+
+
+def or_undecided(answer: bool | None) -> Cell:
+    return "undecided" if answer is None else answer

@@ -13,7 +13,7 @@ from exactpoly.inference.buckets import BucketTree, possible_states
 from exactpoly.inference.infer import Inference, infer
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.report.json import real
-from exactpoly.report.table import Cell, Formula, Table
+from exactpoly.report.table import Cell, Formula, Table, or_undecided
 from exactpoly.results import Certificate, Fields, Result, Standing
 from exactpoly.running import NEVER, Deadline
 from exactpoly.variational.certificates import certificate, is_certifiable
@@ -172,7 +172,7 @@ def _facts(point: FixedPoint) -> dict[str, Cell]:
     facts["Hessian"] = (
         f"{point.nature}: {signs.format(*point.inertia)}" if point.inertia else "undecided"
     )
-    return facts | {"stable under BP": "undecided" if point.stable is None else point.stable}
+    return facts | {"stable under BP": or_undecided(point.stable)}
 
 
 def _real(value: Number | None) -> Fields | None:
