@@ -72,7 +72,7 @@ def code():
     "ex-9-gap",
     "Example 9 has cycles, and its L is larger than its M.",
     "Example 9",
-    by="the dimensions of the two polytopes",
+    by="inclusion, and the dimensions of the two polytopes",
 )
 def gap():
     local, marginal = (
@@ -80,6 +80,7 @@ def gap():
         ep.marginal_polytope(CODE, reduced=False),
     )
     yield ep.expect("independent cycles", CODE.cycle_rank) == 2
+    yield ep.expect("M, against L", marginal) <= local
     yield ep.expect("dimensions of L and M", (local.dimension, marginal.dimension)) == (9, 7)
 
 

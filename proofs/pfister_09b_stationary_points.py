@@ -190,7 +190,11 @@ def several_fixed_points():
         inertia = ep.bethe_inertia(fixed_point("k4-rational", start=start).marginals)
         ending = (run.outcome.value, run.beliefs[0][0])
         yield ep.expect(f"outcome and belief from {start}", ending) == ("fixed-point", belief)
-        yield ep.expect("directions of negative curvature there", inertia.negative) == downhill
+        signs = (inertia.negative, inertia.positive)
+        yield ep.expect("negative and positive curvatures there", signs) == (
+            downhill,
+            10 - downhill,
+        )
 
 
 @pfister.proved(

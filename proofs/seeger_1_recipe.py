@@ -109,13 +109,13 @@ seeger.not_checkable(
     by="an example: the golden triangle, against TRW and the log-determinant bound",
 )
 def not_tighter():
-    log_z = ep.infer(GOLDEN).log_z
-    yield ep.expect("Z from BP, against Z", fixed_point(GOLDEN).z) < 18
-    yield ep.expect("Z from BP, against 0.99 Z", fixed_point(GOLDEN).z) > ep.rational("0.99") * 18
+    z, estimate = ep.infer(GOLDEN).z, fixed_point(GOLDEN).z
+    yield ep.expect("Z from BP, against Z", estimate) < z
+    yield ep.expect("Z from BP, against 0.99 Z", estimate) > z * 99 / 100
     for bound in (ep.trw(GOLDEN, "2/3"), ep.log_det(GOLDEN)):
         yield bound.certificate()
         optimum = ep.enclose(bound.optimum)
-        yield ep.expect(f"{bound.method}, against ln(Z / 0.99)", optimum) > log_z - ep.ln("0.99")
+        yield ep.expect(f"{bound.method}, against ln(Z / 0.99)", optimum) > ep.ln(z * 100 / 99)
 
 
 @seeger.verified(

@@ -226,7 +226,11 @@ def tighter():
     hypothesis="The model is hard for BP, for instance through strong coupling on many cycles.",
 )
 def better_marginals():
-    """The slide reports experience. The moments here are those at which the search stopped."""
+    """The slide reports experience. The errors are those of the moments at which the search
+    stopped; the slope shows that the true mean of the bit is no optimum."""
+    objective = X * log(2) + gaussian_entropy(X * (1 - X) + Rational(1, 12))
+    slope = objective.diff(X).subs(X, Rational(2, 3))
+    yield ep.refute("slope of the relaxation at the true mean of one biased bit", slope) == 0
     bit, k4 = ep.FactorGraph.from_weights({0: [1, 2]}), ep.as_graph("k4-rational")
     for state, name, model in ((ep.refute, "one biased bit", bit), (ep.expect, "K4", k4)):
         truth = ep.infer(model).nodes[0][1]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from exactpoly.claims.values import normal, related, shown
+from exactpoly.claims.values import contains, normal, related, shown
 from exactpoly.errors import InputError
 from exactpoly.exact.rationals import rational
 from exactpoly.report.table import Cell
@@ -120,11 +120,7 @@ def _holds(left: Any, relation: str, right: Any) -> bool:
         return not related(left, "=", right)
     if relation == "about":
         return related(left, ">=", right[0]) and related(left, "<=", right[1])
-    if relation != "in":
-        return related(left, relation, right)
-    if isinstance(right, tuple | frozenset):
-        return any(related(left, "=", item) for item in right)
-    return left in right
+    return contains(right, left) if relation == "in" else related(left, relation, right)
 
 
 def expect(label: str, value: Any) -> Subject:

@@ -14,12 +14,13 @@ from exactpoly.errors import InputError
 from exactpoly.files import PathLike
 from exactpoly.report.table import Cell, Phrase, Table
 from exactpoly.results import Fields, Result, Standing
-from exactpoly.running import progress
+from exactpoly.running import Deadline, progress
 
 
 @dataclass(frozen=True)
 class ClaimReport(Result):
     outcomes: tuple[Outcome, ...]
+    complete: bool = True
 
     @property
     def passed(self) -> bool:
@@ -27,7 +28,7 @@ class ClaimReport(Result):
 
     @property
     def standing(self) -> Standing:
-        return Standing.EXACT
+        return Standing.EXACT if self.complete else Standing.INCOMPLETE
 
     def fields(self) -> Fields:
         described = (
@@ -100,8 +101,11 @@ def _detail(outcome: Outcome) -> str:
     return f"{WORDING[outcome.claim.verdict][1]}: {outcome.claim.detail}"
 
 
-def prove(*paths: PathLike, only: Iterable[str] = ()) -> ClaimReport:
+def prove(
+    *paths: PathLike, only: Iterable[str] = (), time_limit: float | None = None
+) -> ClaimReport:
     """Run the claims in these files and folders; with `only`, those whose ids match a pattern."""
+    deadline = Deadline(time_limit)
     forget_modules()
     files = {file.resolve(): file for path in paths for file in claim_files(Path(path))}
     claims = [(claim, file) for file in files.values() for claim in load_claims(file)]
@@ -121,6 +125,10 @@ def prove(*paths: PathLike, only: Iterable[str] = ()) -> ClaimReport:
     outcomes = []
     with progress("claims", len(chosen)) as advance:
         for claim, file in chosen:
+            if deadline.expired:
+                break
             outcomes.append(run_claim(claim, file))
             advance(1)
-    return ClaimReport(tuple(outcomes))
+    unrun = [claim for claim, _ in chosen[len(outcomes) :]]
+    outcomes += [Outcome(claim, problems=["Not run: the time limit passed."]) for claim in unrun]
+    return ClaimReport(tuple(outcomes), complete=not unrun)

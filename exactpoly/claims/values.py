@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
 from typing import Any
 
@@ -14,9 +15,11 @@ import numpy as np
 from flint import arb, fmpq, fmpz
 
 from exactpoly.errors import InputError
-from exactpoly.exact.logsums import LogSum
 from exactpoly.exact.rationals import rational
 from exactpoly.exact.reals import Enclosure, Real
+from exactpoly.models.codes import Code
+from exactpoly.models.graphs import FactorGraph
+from exactpoly.models.marginals import Marginals
 from exactpoly.polytopes.polyhedron import Polyhedron
 from exactpoly.report.cells import approximation, cell_text
 from exactpoly.report.mathematics import decimals
@@ -34,6 +37,7 @@ _LISTED_COORDINATES = 4
 
 _SPELLED = re.compile(r"-?\d+[/.]\d+")  # not "011", which may be a word
 _NUMBERS = (Fraction, float, Real)
+_EXACT = (bool, str, Enum, Polyhedron, Code, FactorGraph, Marginals)
 
 
 def normal(value: Any) -> Any:
@@ -67,26 +71,41 @@ def _normal_expression(value: Any) -> Any:
 
     if value.has(sympy.Float):
         raise InputError(f"{value} contains a float, so it cannot be compared exactly")
+    if value.has(sympy.nan, sympy.zoo):
+        raise InputError(f"{value} is undefined")
+    if value in (sympy.oo, -sympy.oo):
+        return float(value)
     return normal(value.tolist()) if isinstance(value, sympy.MatrixBase) else value
 
 
 def related(left: Any, relation: str, right: Any) -> bool:
     """Decide a relation between normal values, or raise InputError. Never guess "no"."""
+    if relation == "=" and right is None:
+        return left is None
+    if left is None:  # an undecided answer, or a forgotten `return`
+        raise InputError(f"the value is None, which says nothing about {text(right)}")
     if _symbolic(left) or _symbolic(right):
-        return _related_expressions(left, relation, right)
+        from exactpoly.claims.expressions import holds
+
+        return holds(left, RELATIONS[relation], right)
     if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
         return _related_numbers(left, relation, right)
-    if relation == "=" and (left is None or right is None):
-        return left is right
     if not (isinstance(left, type(right)) or isinstance(right, type(left))):
         raise InputError(f"{text(left)} and {text(right)} are not values of one kind")
     if isinstance(left, tuple | dict) and relation != "=":
         raise InputError(f"use .each to compare a list with {relation}")
+    if isinstance(left, frozenset):
+        return _related_sets(left, relation, right)
     if isinstance(left, dict):
-        return left.keys() == right.keys() and all(related(left[k], "=", right[k]) for k in left)
+        same_keys = _related_sets(frozenset(left), "=", frozenset(right))
+        return same_keys and all(related(left[k], "=", right[k]) for k in left)
     if isinstance(left, tuple):
         pairs = zip(left, right, strict=False)
         return len(left) == len(right) and all(related(x, "=", y) for x, y in pairs)
+    if not isinstance(left, _EXACT):  # its own == could rest on floats, or on identity
+        raise InputError(f"a {type(left).__name__} cannot be compared exactly; compare its parts")
+    if relation != "=" and not isinstance(left, Polyhedron):
+        raise InputError(f"{text(left)} and {text(right)} have no order; give them as numbers")
     return bool(RELATIONS[relation](left, right))
 
 
@@ -106,25 +125,31 @@ def _related_numbers(left: Any, relation: str, right: Any) -> bool:
     raise InputError(f"the bounds do not decide {text(left)} {relation} {text(right)}")
 
 
-def _related_expressions(left: Any, relation: str, right: Any) -> bool:
-    import sympy
+def _related_sets(left: frozenset[Any], relation: str, right: frozenset[Any]) -> bool:
+    compare = RELATIONS[relation]
+    kinds = set(_leaf_kinds(left)) | set(_leaf_kinds(right))
+    if kinds <= {Fraction, float} or kinds == {str}:  # only for these do hashes tell the truth
+        return bool(compare(left, right))
+    below, above = (all(contains(b, x) for x in a) for a, b in ((left, right), (right, left)))
+    return (below or above) and bool(compare(above, below))
 
-    def expression(value: Any) -> Any:
-        if isinstance(value, LogSum):
-            return sympy.Add(value.constant, *(q * sympy.log(n) for n, q in value.terms.items()))
-        return sympy.sympify(value, strict=True)
 
-    difference = sympy.expand(expression(left) - expression(right))
-    difference = difference and sympy.simplify(difference)
-    if relation != "=":
-        answer = RELATIONS[relation](sympy.factor(difference), 0)
-        if answer in (sympy.true, sympy.false):
-            return bool(answer)
-    elif difference == 0:
-        return True
-    elif difference.equals(0) is False:
-        return False
-    raise InputError(f"sympy does not decide whether {difference} {relation} 0")
+def _leaf_kinds(value: Any) -> Iterator[type]:
+    if isinstance(value, tuple | frozenset):
+        for item in value:
+            yield from _leaf_kinds(item)
+    else:
+        yield type(value)
+
+
+def contains(container: Any, value: Any) -> bool:
+    if isinstance(container, Polyhedron):
+        return value in container
+    if isinstance(container, Enclosure):
+        return related(value, ">=", container.lower) and related(value, "<=", container.upper)
+    if not isinstance(container, tuple | frozenset | dict):
+        raise InputError(f"{text(container)} is not a list, a set or a polyhedron")
+    return any(related(value, "=", item) for item in container)
 
 
 def shown(value: Any) -> Cell:

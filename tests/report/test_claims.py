@@ -21,6 +21,7 @@ DECORATORS = {
     "false": 'false_as_printed("a", "S", correction="C")',
     "needs": 'needs_hypothesis("a", "S", hypothesis="H")',
 }
+TINY = sympy.Rational(1, 10**60)
 GOOD, COUNTER = 'yield expect("x", 1) == 1', 'yield refute("x", 1) == 2'
 POINT = 'ep.certify(ep.load_code("example9"), ["2/3"] * 3)'
 
@@ -83,6 +84,11 @@ def test_comparisons():
         expect("v", ["1/2", 1]).is_in(square),
         expect("v", square.vertices).each.is_in(square),
         expect("v", [1, 2, 1]).same_set([2, 1]),
+        expect("v", [(x + 1) ** 2]).same_set([x**2 + 2 * x + 1]),
+        expect("v", {ep.ln(2)}) < {sympy.log(2), 1},
+        expect("v", x + 1 - sympy.log(2)) > 0,
+        expect("v", sympy.tanh(200)) < 1,
+        expect("v", sympy.pi) < math.inf,
     ]
     false = [
         expect("v", [1, 2]) == [1, 2, 3],
@@ -90,10 +96,20 @@ def test_comparisons():
         expect("v", ep.ln(6)) < ep.ln(2) + ep.ln(3),
         expect("v", ep.ln(10**400 + 1)) == ep.ln(10**400),
         expect("v", x**2) == x,
+        expect("v", x) > 1,
+        expect("v", sympy.acos(1 - TINY)) == 0,
+        expect("v", x) < x,
         expect("v", [1, 2]).each < 2,
         expect("v", [2, 1]).is_in(square),
         expect("v", [1, 2]).same_set([1]),
-        expect("v", None).is_false(),
+        expect("v", sympy.acos(1 - TINY)) <= 0,
+        expect("v", x * sympy.acosh(1 + TINY)) <= 0,
+        expect("v", sympy.log(sympy.tanh(200))) >= 0,
+        expect("v", sympy.oo) != math.inf,
+        expect("v", {ep.ln(2)}) <= {ep.ln(3)},
+        expect("v", {ep.ln(2)}) < {sympy.log(2)},
+        expect("v", {ep.ln(2), 1}) <= {1},
+        expect("v", 1) == None,  # noqa: E711
     ]
     assert [c.holds for c in true + false] == [True] * len(true) + [False] * len(false)
 
@@ -107,7 +123,17 @@ def test_comparisons():
         lambda: refute("v", [1, 2]) < [2, 1],
         lambda: refute("v", ep.Enclosure(Fraction(1), Fraction(2))) == "3/2",
         lambda: refute("v", ep.Enclosure(Fraction(1), Fraction(2))) < 2,
-        lambda: refute("v", sympy.Symbol("x")) > 0,
+        lambda: refute("v", sympy.Function("f")(1)) > 0,
+        lambda: refute("v", None).is_true(),
+        lambda: refute("v", [None]) == [3],
+        lambda: expect("v", "10") < "9",
+        lambda: refute("v", [(0, 1)]).same_set([("0", "1")]),
+        lambda: expect("v", {ep.enclose(ep.ln(2), 1)}) == {ep.enclose(ep.ln("2.01"), 1)},
+        lambda: refute("v", ep.enclose(ep.ln(2), 1)).is_in(ep.enclose(ep.ln(2), 3)),
+        lambda: refute("v", 0.1j + 0.2j) == 0.3j,
+        lambda: refute("v", object()) == object(),
+        lambda: refute("v", sympy.nan) == 1,
+        lambda: refute("v", sympy.atan(2) + sympy.atan(3)) == 3 * sympy.pi / 4,
         lambda: expect("v", []).each,
         lambda: expect("v", [1, 2]).each == [1],
     ],
@@ -222,3 +248,11 @@ def test_the_plugin_loads_nothing_heavy():
         "import sys, exactpoly.claims.plugin; sys.exit(bool({'numpy', 'flint'} & {*sys.modules}))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_claims_beyond_the_time_limit_fail_and_leave_the_tables(tmp_path, cli):
+    folder, tables = write(tmp_path / "notes", GOOD), tmp_path / "tables"
+    run = cli("prove", folder, "--time-limit", 0, "--output", tables)
+    assert (run.status, tables.exists()) == (1, False)
+    assert "time limit" in run.out
+    assert "incomplete" in run.out

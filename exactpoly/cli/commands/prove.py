@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from exactpoly.claims import proving
 from exactpoly.claims.folder import out_of_date, report_files, write_folder
-from exactpoly.cli.options import Destination, OutputFormat
+from exactpoly.cli.options import Destination, OutputFormat, TimeLimit
 from exactpoly.errors import InputError
 
 FAILED = 1
@@ -32,6 +32,7 @@ def prove(
     format: Annotated[
         OutputFormat, Option(case_sensitive=False, help="The format of the printed summary.")
     ] = OutputFormat.TEXT,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Run claims written in Python, and write their proof tables."""
     if output is None and (check or compact):
@@ -39,8 +40,9 @@ def prove(
     if output and output.exists() and not output.is_dir():
         raise InputError(f"{output} is a file; --output takes a folder")
     with redirect_stdout(sys.stderr):  # a claim's own prints must not spoil the JSON
-        report = proving.prove(*paths, only=only or ())
+        report = proving.prove(*paths, only=only or (), time_limit=time_limit)
     stale = []
+    output = output if report.complete else None
     if output and check:
         stale = out_of_date(output, report_files(report, compact=compact))
     elif output:
