@@ -50,12 +50,12 @@ class Source:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block succeeds."""
-    if Path(path).exists() and not Path(path).is_file():  # a device or pipe cannot be replaced
-        yield Path(path)
-        return
     target = Path(path).resolve()
     scratch = target.with_name(f".{os.getpid()}.{target.name}")
     try:
+        if Path(path).exists() and not Path(path).is_file():  # a device or pipe cannot be replaced
+            yield Path(path)
+            return
         yield scratch
         if target.exists():
             shutil.copymode(target, scratch)

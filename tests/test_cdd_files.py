@@ -121,3 +121,13 @@ def test_an_ext_file_must_say_what_it_holds():
 def test_an_absurd_width_is_refused():
     with pytest.raises(ep.LimitError, match="columns"):
         read("begin\n0 999999999 integer\nend")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["linerity 1 3", "linear 1 3", "equalities 1 3", "maximze", "non-negative", "V-represenation"],
+)
+def test_a_misspelt_keyword_is_not_ignored(line):
+    for text in (f"{line}\n{TRIANGLE}", f"{TRIANGLE}{line}\n"):
+        with pytest.raises(ep.InputError, match="meant as"):
+            read(text)

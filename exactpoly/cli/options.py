@@ -1,5 +1,6 @@
 """The options that commands share, and where a result goes."""
 
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -87,6 +88,15 @@ def protect(targets: tuple[Path | None, ...], inputs: tuple[str | Path | None, .
             raise InputError(f"{target} is a folder; name a file")
         if not target.parent.is_dir():
             raise InputError(f"{target}: the folder {target.parent} does not exist")
-        if target.resolve() in taken:
+        if target.resolve() in taken or any(_is_read(target, name) for name in inputs):
             raise InputError(f"{target} is already in use by this command; choose another name")
         taken.add(target.resolve())
+
+
+def _is_read(target: Path, name: str | Path | None) -> bool:
+    """Whether the input is this file, though redirected to ``-`` or spelled in another case."""
+    try:
+        read = os.stat(sys.stdin.fileno() if name == "-" else name or "")
+        return target.is_file() and os.path.samestat(read, target.stat())
+    except (OSError, ValueError):
+        return False

@@ -138,5 +138,6 @@ def _parameters(given: VectorLike | RationalLike) -> list[Fraction]:
 def _whole(name: str, value: object, least: int, most: int = 2**63) -> int:
     if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
         top = f"to {most:,}" if most < 2**63 else "up"
-        raise InputError(f"{name} must be an integer from {least} {top}, not {value!r}")
+        given = "so long a number" if isinstance(value, int) and abs(value) >> 99 else repr(value)
+        raise InputError(f"{name} must be an integer from {least} {top}, not {given}")
     return int(value)

@@ -88,24 +88,35 @@ class Vector(Sequence[Fraction]):
     def __neg__(self) -> "Vector":
         return Vector(-self.numerators, self.denominator)
 
-    def __add__(self, other: "Vector") -> "Vector":
-        self._match(other)
+    def __add__(self, other: VectorLike) -> "Vector":
+        other = self._matched(other)
         common = math.lcm(self.denominator, other.denominator)
         return Vector(plus(self.over(common), other.over(common)), common)
 
-    def __sub__(self, other: "Vector") -> "Vector":
-        return self + -other
+    __radd__ = __add__
 
-    def __mul__(self, factor: Fraction | int) -> "Vector":
+    def __sub__(self, other: VectorLike) -> "Vector":
+        return self + -vector(other)
+
+    def __rsub__(self, other: VectorLike) -> "Vector":
+        return -self + other
+
+    def __mul__(self, factor: RationalLike) -> "Vector":
+        factor = factor if type(factor) is int else rational(factor)
         scaled = times(self.numerators, factor.numerator)
         return Vector(scaled, self.denominator * factor.denominator)
 
     __rmul__ = __mul__
 
-    def __matmul__(self, other: "Vector") -> Fraction:
-        self._match(other)
+    def __truediv__(self, divisor: RationalLike) -> "Vector":
+        return self * (1 / rational(divisor))
+
+    def __matmul__(self, other: VectorLike) -> Fraction:
+        other = self._matched(other)
         total = dot(self.numerators, other.numerators)
         return Fraction(total, self.denominator * other.denominator)
+
+    __rmatmul__ = __matmul__
 
     @property
     def integral(self) -> bool:
@@ -142,9 +153,11 @@ class Vector(Sequence[Fraction]):
             return self._map(lambda top, bottom: str(fmpq(top, bottom)))  # of any length
         return self._map(_short_text)
 
-    def _match(self, other: "Vector") -> None:
+    def _matched(self, values: VectorLike) -> "Vector":
+        other = vector(values)
         if len(self) != len(other):
             raise InputError(f"the vectors have {len(self)} and {len(other)} entries")
+        return other
 
     def _map(self, build: Callable[[int, int], T]) -> list[T]:
         """Vertices repeat a few values many times, so build each value once."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from fractions import Fraction
 from itertools import chain, islice, pairwise
 
@@ -161,6 +162,10 @@ def _options(
                 current += line
                 continue
             current = list(line)
+            if meant := _misspelt(line):
+                raise source.error(
+                    f"is `{word}` meant as `{meant}`? Correct it, or put * before it", number
+                )
             if _is_option(line):
                 if word in _WITH_NUMBERS and word in options:
                     raise source.error(f"`{word}` is given twice", number)
@@ -168,6 +173,17 @@ def _options(
             elif lines is after and word in _WITH_NUMBERS:  # before `begin`, it is a title
                 raise source.error(f"`{word}` must be followed by numbers", number)
     return options
+
+
+def _misspelt(line: list[Token]) -> str | None:
+    """The keyword that this line nearly is. Ignoring the line would change the polyhedron."""
+    word, *rest = (word for _, word in line)
+    known = (*_WITH_NUMBERS, *_FLAGS, *_REPRESENTATIONS)
+    if word in known or not all(map(_NUMBER.match, rest)):
+        return None
+    alone = ("nonnegative", "v-representation" if word[0] == "v" else "")
+    cutoff = 0.7 if len(rest) > 1 else 0.85  # a title may end in one number
+    return next(iter(get_close_matches(word, (*_WITH_NUMBERS, *alone), 1, cutoff)), None)
 
 
 def _parts(line: list[Token], *, header: bool) -> list[list[Token]]:

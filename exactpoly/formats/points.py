@@ -1,7 +1,9 @@
 """Points in the coordinates of a model's polytopes."""
 
 import os
+from contextlib import suppress
 
+from exactpoly.errors import InputError
 from exactpoly.files import PathLike, Source
 from exactpoly.formats.model_json import parse_json
 from exactpoly.formats.tokens import Stream, inline, located, rows
@@ -17,5 +19,14 @@ def read_marginals(argument: PathLike, model: FactorGraph) -> Marginals:
         if source.text.lstrip().startswith("{"):
             data = parse_json(source)
             return as_marginals(model, data.get("point") or data)
-        stream = Stream(source, rows(source))
-        return as_marginals(model, stream.rationals(len(stream.tokens), "the point"))
+        try:
+            return _listed(source, model, decimal_commas=False)
+        except InputError:  # the number of entries tells what the commas are
+            with suppress(InputError):
+                return _listed(source, model, decimal_commas=True)
+            raise
+
+
+def _listed(source: Source, model: FactorGraph, *, decimal_commas: bool) -> Marginals:
+    stream = Stream(source, rows(source, decimal_commas=decimal_commas))
+    return as_marginals(model, stream.rationals(len(stream.tokens), "the point"))

@@ -1,5 +1,6 @@
 """Initial messages or beliefs, for `bp` and `bethe`."""
 
+import re
 from typing import Any
 
 from exactpoly.exact.rationals import rational
@@ -11,10 +12,13 @@ from exactpoly.formats.tokens import inline, located, rows
 def read_start(argument: PathLike) -> Any:
     """JSON, or a table in each row. A single row, such as ``2,1``, serves for every message."""
     source = Source("the start", str(argument)) if inline(argument) else Source.read(argument)
-    if source.text.lstrip().startswith(("{", "[")):
+    text = source.text.strip()
+    # Between brackets, numpy and MATLAB leave out the commas that JSON needs.
+    if text.startswith(("{", "[")) and ("{" in text or not re.search(r";|[\d.]\s+[\d.]", text)):
         return parse_json(source)
     tables = []
-    for row in rows(source):
+    # In one line, 2,1;1,3 is two messages.
+    for row in rows(source, decimal_commas="\n" in text and "/" not in text):
         with located(source, row.line):
             tables.append(list(map(rational, row.tokens)))
     if not tables:

@@ -4,13 +4,14 @@ import operator
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 from exactpoly.errors import InputError
 from exactpoly.files import PathLike, Source, write_text
 from exactpoly.formats.model_json import parse_json
-from exactpoly.formats.tokens import Stream, inline, integers, line_of, located, rows
+from exactpoly.formats.tokens import Stream, inline, integer, integers, line_of, located, rows
 from exactpoly.models.graphs import Assignment, FactorGraph, Key
 
 _PAIR = re.compile(r"(?<![^\s,;=])([^\s,;=]+)\s*=\s*([^\s,;=]+)")
@@ -61,8 +62,11 @@ def _source(argument: PathLike, name: str) -> Source:
 
 def _state(model: FactorGraph, variable: Key, token: str) -> Key:
     """A label wins over an index that is spelled the same."""
-    labelled = token in (model.labels[model.variable(variable)] or ())
-    return int(token) if _is_index(token) and not labelled else token
+    if token not in (model.labels[model.variable(variable)] or ()):
+        with suppress(InputError):
+            if 0 <= (index := integer(token)) < 10**18:  # also 1.0, as numpy writes it
+                return index
+    return token
 
 
 def _named_pairs(source: Source, model: FactorGraph) -> list[tuple[Key, Any]] | None:
@@ -73,7 +77,7 @@ def _named_pairs(source: Source, model: FactorGraph) -> list[tuple[Key, Any]] | 
 
     if source.text.lstrip().startswith("{"):
         return [(variable(key), state) for key, state in parse_json(source).items()]
-    text = re.sub("#.*", "", source.text)
+    text = re.sub(r"#.*|\Asep=[,;\t]\n", "", source.text)
     if "=" not in text or re.search(r"[\[(]", text):
         return None
     if rest := _PAIR.sub("", text).replace(",", " ").replace(";", " ").split():

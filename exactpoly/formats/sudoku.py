@@ -13,6 +13,8 @@ from exactpoly.models.sudoku import SIDES, Sudoku
 _WIDTHS = (*SIDES, 81, 256)
 _PUZZLE = re.compile(r"[\w.*?-]{256}|[\d.*?xX_-]{81}", re.ASCII)
 _RULE = re.compile(r"[-=+|*\s\u2500-\u257f]*")
+_NO_CELLS = re.compile(r"(#|//|^```).*|^\s*\w+\s*=\s*(?=\[|[\w.]+\()|\b(np\.|numpy\.)?array(?=\()")
+_FLOAT = re.compile(r"\d\d?\.0|\d\.\d{6,}e\+0[01]")  # as pandas and numpy write a digit
 _BARS = re.compile(r"[|!\u2502\u2503\u2551]")
 _CELLS = re.compile(r"[\dA-Pa-pxX.*?_-]+", re.ASCII)
 _WORD = re.compile(r"[Q-WYZq-wyz]|[^\W\d_a-zA-Z]")
@@ -60,7 +62,7 @@ def _height(source: Source, rows: list[_Line]) -> int:
 
 
 def _lines(source: Source) -> Iterator[_Line]:
-    texts = [re.sub(r"(#|//).*", "", text) for text in source.text.replace('"', "").splitlines()]
+    texts = [_NO_CELLS.sub("", text) for text in source.text.replace('"', "").splitlines()]
     filled = "".join(t for t in texts if not _RULE.fullmatch(t) and not _is_title(t))
     # A row of dashes or stars is a line between blocks, unless they stand for blanks elsewhere.
     blanks = {mark for mark in "-*" if mark in filled or not filled}
@@ -84,6 +86,9 @@ def _is_title(text: str) -> bool:
 
 def _cells(text: str) -> list[str]:
     text = re.sub(r"[\[\](){}]", "", re.sub(r"[\])}]\s*,\s*$", "", text))
+    numbers = re.split(r"[\s,;]+", text.strip())
+    if len(numbers) in _WIDTHS and all(map(_FLOAT.fullmatch, numbers)):
+        return [f"{float(number):g}" for number in numbers]
     for separator in (r"[,;\t]", _BARS):  # a spreadsheet leaves blanks empty
         fields = [field.strip() for field in re.split(separator, text)]
         if len(fields) in _WIDTHS and all(len(f) <= 1 + (len(fields) in (16, 256)) for f in fields):

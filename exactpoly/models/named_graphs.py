@@ -16,6 +16,7 @@ from exactpoly.models.builders import (
 from exactpoly.models.codes import Code
 from exactpoly.models.factors import WeightTable
 from exactpoly.models.graphs import FactorGraph
+from exactpoly.models.named_codes import named_code
 
 _weights = FactorGraph.from_weights
 
@@ -75,12 +76,12 @@ ModelLike = FactorGraph | Code | str
 
 def as_graph(model: ModelLike) -> FactorGraph:
     """A factor graph, from itself, from a code, or from a built-in name."""
-    found = named_model(model) if isinstance(model, str) else model
+    found = (named_model(model.lower()) or named_code(model)) if isinstance(model, str) else model
     if isinstance(found, Code):
         return FactorGraph.from_code(found)
     if isinstance(found, FactorGraph):
         return found
     raise InputError(
-        f"expected a FactorGraph, a Code, or one of the names {', '.join(MODEL_NAMES)}; "
-        "exactpoly.load reads files"
+        f"expected a FactorGraph, a Code, or one of the names {', '.join(MODEL_NAMES)} "
+        "or that of a code; exactpoly.load reads files"
     )

@@ -129,7 +129,7 @@ def belief_propagation(
     """
     graph, deadline, share = as_graph(model), Deadline(time_limit), rational(damping)
     if not 0 <= share < 1:
-        raise InputError(f"damping must be at least 0 and below 1, not {share}")
+        raise InputError("damping must be at least 0 and below 1")
     schedule = schedule or ("forest" if graph.is_forest and not share else "parallel")
     if schedule not in ("parallel", "sequential", "forest"):
         raise InputError(f"the schedule is parallel, sequential or forest, not {schedule!r}")

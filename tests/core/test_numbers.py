@@ -109,3 +109,14 @@ def test_vectors_refuse_what_they_would_misread(misread):
 def test_from_floats_leaves_exact_numbers_exact():
     assert ep.from_floats(np.array([2**60 + 1])) == [2**60 + 1]
     assert ep.from_floats([Fraction(1, 3), 0.5, 2**60 + 1]) == ep.vector(["1/3", "1/2", 2**60 + 1])
+
+
+def test_vector_arithmetic_takes_what_vector_takes():
+    v = ep.vector(["1/2", 1])
+    assert v + [1, "1/3"] == [1, "1/3"] + v == ep.vector(["3/2", "4/3"])  # noqa: RUF005
+    assert v - (1, 1) == -((1, 1) - v) == ep.vector(["-1/2", 0])
+    assert v * "0.5" == v / 2 == ep.vector(["1/4", "1/2"])
+    assert v @ [2, 3] == [2, 3] @ v == 4
+    for wrong in (lambda: v * 0.5, lambda: v - [0.5, 1], lambda: v - [1], lambda: v + 1):
+        with pytest.raises(ep.InputError):
+            wrong()

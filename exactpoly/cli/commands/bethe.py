@@ -30,7 +30,7 @@ def bethe(
         str | None, Option(metavar="FILE", help="Initial messages or beliefs, or one message: 2,1.")
     ] = None,
     max_degree: Annotated[int, Option(help="Of the algebraic numbers to look for.")] = 8,
-    max_boxes: Annotated[int, Option(help="Where --all gives up.")] = 10**6,
+    max_boxes: Annotated[int, Option(min=0, help="Where --all gives up.")] = 10**6,
     llrs: Annotated[
         str | None, Option(metavar="FILE", help="For a code: one frame of LLRs, as energies.")
     ] = None,

@@ -19,6 +19,10 @@ def plant(
     ] = None,
     seed: Annotated[int, Option(help="For the random point, and the spread of the weights.")] = 0,
     input_format: InputFormat = None,
+    to: Annotated[
+        str | None,
+        Option("--to", "--format", metavar="NAME", help="Default: by the ending, otherwise json."),
+    ] = None,
     output: Output = None,
 ) -> None:
     """Write a model on the same graph that has these beliefs as a rational BP fixed point."""
@@ -27,7 +31,7 @@ def plant(
     point = read_marginals(beliefs, graph) if beliefs else planting.random_beliefs(graph, seed=seed)
     planted = planting.plant(point, seed=seed)
     if output:
-        save(planted, output)
+        save(planted, output, format=to)
     else:
-        sys.stdout.writelines(chunks(planted, "json"))
+        sys.stdout.writelines(chunks(planted, to or "json"))
         sys.stdout.flush()
