@@ -30,10 +30,14 @@ class Graph:
 
 @cache
 def _core() -> Any:
-    """igraph's compiled core alone. The package loads pyplot, which takes half a second."""
-    name, package = "igraph._igraph", find_spec("igraph")
-    spec = package and PathFinder.find_spec(name, package.submodule_search_locations)
-    if name not in sys.modules and spec and spec.loader and sys.platform != "win32":
+    """igraph's compiled core alone. The package loads pyplot, which takes half a second.
+
+    The module is private, so pyproject.toml bounds igraph's version.
+    """
+    name = "igraph._igraph"
+    if name not in sys.modules and sys.platform != "win32":  # there, the package locates the DLLs
+        package: Any = find_spec("igraph")
+        spec: Any = PathFinder.find_spec(name, package.submodule_search_locations)
         sys.modules[name] = module_from_spec(spec)  # where a later `import igraph` finds it
         spec.loader.exec_module(sys.modules[name])
     return sys.modules.get(name) or import_module(name)
