@@ -1,6 +1,7 @@
-"""What long computations share: a deadline, and a way to report progress."""
+"""What long computations share: a deadline, the cores, and a way to report progress."""
 
 import math
+import os
 import signal
 import threading
 import time
@@ -76,6 +77,11 @@ def stopping_on_interrupt() -> Iterator[None]:
         _interrupt.reset(token)
     if pressed.is_set():
         raise KeyboardInterrupt
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def progress(description: str, total: int | None = None) -> AbstractContextManager[Advance]:

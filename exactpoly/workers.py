@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, ParamSpec, TypeVar
 
 from exactpoly.errors import InputError, LimitError, MissingExtraError, TimeLimitError
-from exactpoly.running import NEVER, Deadline
+from exactpoly.running import NEVER, Deadline, cores
 
 P = ParamSpec("P")
 S = TypeVar("S")
@@ -37,7 +37,7 @@ class Workers(Executor):
         self._pool: Executor | None = self._client and self._client.get_executor(pure=False)
         self._lifeline: Any = ()
         threads = sum(self._client.nthreads().values()) if self._client else 0
-        self.count: int = jobs or threads or _cores()
+        self.count: int = jobs or threads or cores()
 
     def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """As any executor's, but a pool that has lost a process is replaced."""
@@ -91,7 +91,7 @@ def map_in_order(
             deadline.check()
             yield function(item)
         return
-    window = _TASKS_A_WORKER * (executor.count if isinstance(executor, Workers) else _cores())
+    window = _TASKS_A_WORKER * (executor.count if isinstance(executor, Workers) else cores())
     remaining, pending = iter(items), deque[tuple[S, Future[T]]]()
     try:
         while True:
@@ -132,10 +132,6 @@ def _was_lost(task: Future[T]) -> bool:
         return True
     error = task.exception()
     return isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"  # Dask's
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _connect(address: str) -> Any:

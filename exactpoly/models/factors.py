@@ -17,9 +17,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 from flint import arb
-from numpy.typing import NDArray
 
 from exactpoly.errors import InputError, LimitError
+from exactpoly.exact.integers import Floats, Mask
 from exactpoly.exact.logsums import Energy, ln
 from exactpoly.exact.rationals import rational, rational_text, to_fmpq
 from exactpoly.exact.reals import Extended
@@ -27,9 +27,6 @@ from exactpoly.exact.reals import Extended
 MAX_TABLE = 2**22
 MAX_FLOAT_ENERGY = 10**300
 _ZERO, _ONE = Fraction(0), Fraction(1)
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 
 def whole(value: Any, what: str) -> int:

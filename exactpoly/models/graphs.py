@@ -11,22 +11,13 @@ from typing import Any, Self
 import numpy as np
 
 from exactpoly.errors import InputError, LimitError
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Floats, Indices, Mask
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.rationals import rational, to_fmpq
 from exactpoly.models import descriptions
 from exactpoly.models.codes import Code
 from exactpoly.models.descriptions import Sizes, Tables
-from exactpoly.models.factors import (
-    MAX_TABLE,
-    EnergyTable,
-    Factor,
-    Floats,
-    Mask,
-    Parity,
-    WeightTable,
-    whole,
-)
+from exactpoly.models.factors import MAX_TABLE, EnergyTable, Factor, Parity, WeightTable, whole
 
 MAX_COORDINATES = 2**24
 

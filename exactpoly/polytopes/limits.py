@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from exactpoly.errors import InputError, LimitError
-from exactpoly.running import NEVER, Deadline
+from exactpoly.running import NEVER, Deadline, cores
 
 T = TypeVar("T")
 
@@ -42,10 +42,6 @@ class Limits:
             return [run(0)]
         with ThreadPoolExecutor(cores()) as pool:  # an exception cancels the remaining slices
             return list(pool.map(run, range(0, count, step)))
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _installed_megabytes() -> float:
