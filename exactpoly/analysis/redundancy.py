@@ -13,10 +13,10 @@ from exactpoly.analysis.cuts import Cut, cuts_of
 from exactpoly.analysis.program import VISIBLE
 from exactpoly.decoding.parity import ParityChecks
 from exactpoly.errors import LimitError
+from exactpoly.exact.bits import Bits, from_integers, pack, to_integers, unpack
 from exactpoly.exact.integers import Floats, Indices, Mask
 from exactpoly.exact.vectors import Vector
 from exactpoly.models.codes import Code
-from exactpoly.models.echelon import Bits
 from exactpoly.running import Deadline
 
 MAX_ENTRIES = 2 * 10**8  # of the dense matrix that is eliminated
@@ -44,23 +44,18 @@ class Reduction:
             )
         dense = np.eye(len(rows), n + len(rows), n, dtype=np.uint8)
         dense[np.searchsorted(rows, checks.owners[edges]), checks.bits[edges]] = 1
-        packed = np.packbits(dense, axis=1, bitorder="little")
-        work = [int.from_bytes(row.tobytes(), "little") for row in packed]
+        work = to_integers(pack(dense))
         pivots: list[int] = []
         for bit in order.tolist():
             deadline.check()
             mask, done = 1 << bit, len(pivots)
-            if (
-                at := next((k for k in range(done, len(work)) if work[k] & mask), None)
-            ) is not None:
+            at = next((k for k in range(done, len(work)) if work[k] & mask), None)
+            if at is not None:
                 pivot, work[at] = work[at], work[done]
                 work = [row ^ pivot if row & mask else row for row in work]
                 work[done] = pivot
                 pivots.append(bit)
-        size = packed.shape[1]
-        data = b"".join(row.to_bytes(size, "little") for row in work)
-        packed = np.frombuffer(data, dtype=np.uint8).reshape(len(work), size)
-        dense = np.unpackbits(packed, axis=1, count=n + len(rows), bitorder="little")
+        dense = unpack(from_integers(work, n + len(rows)), n + len(rows))
         parities = dense[:, n:][:, checks.syndrome[rows] == 1].sum(axis=1, dtype=np.int64) % 2
         return cls(dense[:, :n], parities, np.array(pivots, dtype=np.int64), dense[:, n:], rows)
 

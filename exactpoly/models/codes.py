@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exactpoly.errors import InputError, LimitError
+from exactpoly.exact.bits import Bits
 from exactpoly.exact.integers import Indices
-from exactpoly.models.echelon import Bits, Echelon, transposed
+from exactpoly.models.echelon import Echelon, transposed
 from exactpoly.results import Fields
 
 MAX_LENGTH = 1_000_000  # of bits, and of checks

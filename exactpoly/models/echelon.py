@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactpoly.errors import LimitError
+from exactpoly.exact.bits import Bits, from_integers, pack, to_integers, transpose, unpack
 
-Bits = NDArray[np.uint8]
 Supports = Sequence[Sequence[int]]
 
 MAX_DENSE_BITS = 10**9
@@ -55,7 +55,7 @@ class Echelon:
             if affected := columns[pivot]:
                 for column in row:
                     columns[column] ^= affected
-        return _integers(_transpose(_packed(columns, len(rows)))[: len(rows)])
+        return to_integers(transpose(from_integers(columns, len(rows)))[: len(rows)])
 
     @cached_property
     def _reduced(self) -> tuple[list[int], NDArray[np.uint64]]:
@@ -64,12 +64,12 @@ class Echelon:
         done: dict[int, int] = {}
         for lead in leads:
             row = self._dense[lead]
-            pending = np.unpackbits(_packed([row & lower], self._n), bitorder="little")
+            pending = unpack(from_integers([row & lower], self._n), self._n)
             for column in np.flatnonzero(pending).tolist():
                 row ^= done[column]
             done[lead] = row
             lower |= 1 << lead
-        return leads, _packed(list(done.values()), self._n).view(np.uint64).T.copy()
+        return leads, from_integers(list(done.values()), self._n).view(np.uint64).T.copy()
 
     def solutions(self, messages: Bits) -> Bits:
         """For each row of `messages`, the null vector that equals it on the free columns."""
@@ -77,18 +77,18 @@ class Echelon:
         words = np.zeros((count, -(-self._n // 64) * 64), dtype=np.uint8)
         words[:, self.free] = messages
         leads, reduced = self._reduced
-        for word, packed in zip(words, _pack(words).view(np.uint64), strict=True):
+        for word, packed in zip(words, pack(words).view(np.uint64), strict=True):
             used = np.flatnonzero(packed)
             products = np.bitwise_xor.reduce(reduced[used] & packed[used, None], axis=0)
             word[leads] = np.bitwise_count(products) & 1
-        values = _integers(_transpose(_pack(words)))
+        values = to_integers(transpose(pack(words)))
         for pivot, row in reversed(self._triangle.items()):
             parity = 0
             for column in row:
                 parity ^= values[column]
             values[pivot] = parity
-        packed = _transpose(_packed(values, count))[:count]
-        return np.unpackbits(packed, axis=1, count=self._n, bitorder="little")
+        packed = transpose(from_integers(values, count))[:count]
+        return unpack(packed, self._n)
 
 
 def _triangulate(rows: Supports, columns: Supports) -> tuple[dict[int, Sequence[int]], Supports]:
@@ -112,31 +112,3 @@ def _triangulate(rows: Supports, columns: Supports) -> tuple[dict[int, Sequence[
             if weights[column]:
                 heappush(queue, weights[column] * n + column)
     return triangle, rest
-
-
-def _pack(bits: Bits) -> Bits:
-    return np.packbits(bits, axis=1, bitorder="little")
-
-
-def _packed(values: Sequence[int], bits: int) -> Bits:
-    """A row of bytes per integer, padded to whole 64-bit words."""
-    size = -(-bits // 64) * 8
-    data = b"".join(value.to_bytes(size, "little") for value in values)
-    return np.frombuffer(data, dtype=np.uint8).reshape(len(values), size)
-
-
-def _integers(packed: Bits) -> list[int]:
-    data, size = packed.tobytes(), packed.shape[1]
-    return [int.from_bytes(data[k * size : (k + 1) * size], "little") for k in range(len(packed))]
-
-
-def _transpose(packed: Bits) -> Bits:
-    """The transpose of a bit matrix, padded with zeros. Each 8 x 8 block is turned in one word."""
-    height, width = -(-len(packed) // 8), packed.shape[1]
-    padded = np.pad(packed, ((0, -len(packed) % 8), (0, 0)))
-    blocks = padded.reshape(height, 8, width).transpose(2, 0, 1).copy().view("<u8")
-    for shift, mask in (7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0xF0F0F0F0):
-        swapped = (blocks ^ (blocks >> shift)) & mask
-        blocks ^= swapped ^ (swapped << shift)
-    turned: Bits = blocks.view(np.uint8).transpose(0, 2, 1).reshape(8 * width, height)
-    return turned

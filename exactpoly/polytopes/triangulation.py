@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from exactpoly.exact.bits import pack, to_integers
 from exactpoly.exact.integers import Mask
 
 MAX_ENTRIES = 1000  # of the list, and of the description
@@ -28,8 +29,7 @@ class Triangulation:
         degrees = incidence.sum(axis=0)
         order = np.argsort(-degrees, kind="stable")  # rows on many facets leave few pyramids
         self._rows = order[degrees[order] < len(incidence)].tolist()  # the others are lines
-        packed = np.packbits(incidence[:, self._rows], axis=1, bitorder="little")
-        self._facets = [int.from_bytes(row.tobytes(), "little") for row in packed]
+        self._facets = to_integers(pack(incidence[:, self._rows]))
         *others, last = self._facets
         self._extra = any(not last & ~other for other in others)  # 1 >= 0 need not be a facet
         self._facets, self._room = others if self._extra else self._facets, MAX_CELLS
