@@ -107,18 +107,18 @@ def test_dropping_slack_cuts_changes_no_value(monkeypatch):
     assert verified(dropped)
 
 
-def test_a_program_can_be_solved_again_with_other_costs_and_bounds():
+def test_a_program_can_be_solved_again_with_other_costs():
     rng = np.random.default_rng(5)
-    program = DecodingProgram(ParityChecks(HAMMING), ep.vector([1] * 7))
-    for _ in range(40):
-        costs, known = rng.integers(-3, 4, 7), rng.choice([-1, 0, 1], 7, p=[0.2, 0.6, 0.2])
-        program.set_costs(ep.vector(costs * (known == 0)))
-        program.set_bounds((known < 0) * 1, (known <= 0) * 1)
-        llrs = [float(k * math.inf) if k else int(c) for c, k in zip(costs, known, strict=True)]
-        least, best = optima(HAMMING, llrs)
-        found = program.decide()
-        assert getattr(found, "value", None) == getattr(program.optimum(), "value", None) == least
-        assert not best or (found.other is None) == (len(best) == 1)
+    for known in rng.choice([-1, 0, 1], (40, 7), p=[0.2, 0.6, 0.2]):
+        bounds = (known < 0) * 1, (known <= 0) * 1
+        program = DecodingProgram(ParityChecks(HAMMING), ep.vector([1] * 7), bounds)
+        for costs in rng.integers(-3, 4, (3, 7)):
+            program.set_costs(ep.vector(costs * (known == 0)))
+            llrs = [float(k * math.inf) if k else int(c) for c, k in zip(costs, known, strict=True)]
+            least, best = optima(HAMMING, llrs)
+            found, again = program.decide(), program.optimum()
+            assert getattr(found, "value", None) == getattr(again, "value", None) == least
+            assert not best or (found.other is None) == (len(best) == 1)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from exactpoly.errors import InputError, LimitError, TimeLimitError
 from exactpoly.exact.vectors import Vector
 from exactpoly.models.codes import Code, CodeLike, as_code
 from exactpoly.models.symmetries import tanner_automorphisms
-from exactpoly.running import NEVER, Deadline, progress
+from exactpoly.running import Deadline, progress
 from exactpoly.workers import map_in_order
 
 KINDS = ("awgn", "bsc", "max_fractional")
@@ -104,7 +104,7 @@ class _Work:
         return Minimum(value, value, point, f"LPs on bits: {len(bits)}", proof)
 
     def faces(self, peak: Minimum, deadline: Deadline) -> Minimum:
-        vertex = lighter_vertex(self.checks, cast(Vector, peak.witness), NEVER)
+        vertex = lighter_vertex(self.checks, cast(Vector, peak.witness))
         least, done = sum(vertex, Fraction(0)), list[CheckFaces]()
         # A nonzero vertex has an entry of 1, or three entries that add up to 2 or more.
         rough = max(min(peak.proved, Fraction(2)), peak.proved * 2 / 3)
@@ -116,7 +116,7 @@ class _Work:
                 with progress("Checks", len(chosen)) as advance:
                     for (found,) in map_in_order(solve, tasks, self.executor, deadline):
                         if found.point and found.least < least:
-                            vertex = lighter_vertex(self.checks, found.point, NEVER)
+                            vertex = lighter_vertex(self.checks, found.point)
                             least = found.least
                         done.append(found)
                         advance(1)

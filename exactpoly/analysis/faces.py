@@ -112,10 +112,10 @@ def _listed(sets: Iterator[Bits]) -> list[Bits]:
     return listed
 
 
-def lighter_vertex(checks: ParityChecks, point: Vector, deadline: Deadline) -> Vector:
+def lighter_vertex(checks: ParityChecks, point: Vector) -> Vector:
     """From a nonzero point of the cone, out to the polytope's boundary, then down to a vertex."""
     point = Face(checks, zeros(len(point))).segment(point.primitive()).end
-    while direction := (face := Face(checks, point)).direction(deadline):
+    while direction := (face := Face(checks, point)).direction():
         segment = face.segment(direction)
         point = min(segment.start, segment.end, key=sum)
     return point

@@ -51,7 +51,7 @@ class Decided(Optimum):
 class DecodingProgram:
     """Minimise ``costs @ x`` over the checks' polytope, within bounds of 0 or 1 on each bit.
 
-    Costs and bounds can be changed; the cuts and the basis are kept for the next solve.
+    Costs can be changed; the cuts and the basis are kept for the next solve.
     """
 
     def __init__(
@@ -71,11 +71,6 @@ class DecodingProgram:
         self.costs = costs
         if self.solver:
             self.solver.set_costs(costs)
-
-    def set_bounds(self, lower: Indices, upper: Indices) -> None:
-        self.lower, self.upper = lower, upper
-        if self.solver:
-            self.solver.set_bounds(Bounds.between(lower, upper))
 
     def cut(self, sets: OddSets, chosen: Mask) -> Solver:
         """Add the inequalities of the chosen checks, none of them empty."""

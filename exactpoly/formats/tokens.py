@@ -281,5 +281,5 @@ class Stream:
             raise self.error(f"{self.tokens[self.position][:40]!r} follows {what}", 0)
 
 
-def line_of(numbers: Iterable[object], separator: str = " ") -> str:
-    return separator.join(map(str, numbers)) + "\n"
+def line_of(numbers: Iterable[object]) -> str:
+    return " ".join(map(str, numbers)) + "\n"
