@@ -3,35 +3,17 @@
 sympy's own signs come from floats. It finds acos(1 - 10^-60) <= 0, for one.
 """
 
-import math
 from collections.abc import Callable, Iterator
-from itertools import product
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import ctx
 
 from exactpoly.errors import InputError
 from exactpoly.exact.logsums import LogSum
 from exactpoly.exact.reals import Real
+from exactpoly.exact.symbolic import ball_of
 
-_CONSTANTS: dict[Any, Callable[[], arb]] = {
-    sympy.pi: arb.pi,
-    sympy.E: arb.const_e,
-    sympy.oo: arb.pos_inf,
-    -sympy.oo: arb.neg_inf,
-}
-_TRIGONOMETRY = map("".join, product(("", "a"), ("sin", "cos", "tan"), ("", "h")))
-_OPERATIONS: dict[Any, Callable[..., Any]] = {
-    sympy.Add: lambda *terms: sum(terms),
-    sympy.Mul: lambda *factors: math.prod(factors),
-    sympy.Pow: pow,
-    sympy.Abs: abs,
-    **{
-        getattr(sympy, name): getattr(arb, name)
-        for name in ("exp", "log", "erf", "erfc", "gamma", *_TRIGONOMETRY)
-    },
-}
 _SAMPLES = sympy.sympify("2, 3, 5, 4, 1/3, 2/7, 11/5, -2, -3, -1/3, 1, 0")
 
 
@@ -95,20 +77,7 @@ def _sign(value: Any, point: dict[Any, Any]) -> int:
     """1 or -1 where a ball proves it, and otherwise 0."""
     for bits in (128, 1024, 8192):
         with ctx.workprec(bits):
-            ball = _ball(value, point)
+            ball = ball_of(value, point)
         if ball > 0 or ball < 0:
             return 1 if ball > 0 else -1
     return 0
-
-
-def _ball(value: Any, point: dict[Any, Any]) -> Any:
-    """NaN for what is not real, or not known here."""
-    value = point.get(value, value)
-    if value.is_Rational:
-        return arb(fmpq(value.p, value.q))
-    if value in _CONSTANTS:
-        return _CONSTANTS[value]()
-    parts = (_ball(part, point) for part in value.args)
-    if value.func in _OPERATIONS:
-        return _OPERATIONS[value.func](*parts)
-    return arb("nan")

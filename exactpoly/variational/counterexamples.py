@@ -1,18 +1,15 @@
 """Rational stationary points, at which a user's equation may be seen to fail."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
-import sympy
-from flint import arb, ctx
+from flint import ctx
 from sympy import Rational
 
 from exactpoly.errors import LimitError
-from exactpoly.exact.rationals import to_fmpq
+from exactpoly.exact.symbolic import ball_of
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.models.marginals import Marginals
 from exactpoly.running import Deadline
@@ -75,20 +72,4 @@ def stationary_values(
 def is_nonzero(value: Expression) -> bool:
     """Proved, by a ball; or undefined, as after a division by d_i - 1 at a leaf."""
     with ctx.workprec(256):
-        return value.has(*UNDEFINED) or bool(abs(_ball(value)) > 0)
-
-
-def _ball(value: Expression) -> arb:
-    if value.is_Rational:
-        return arb(to_fmpq(Fraction(value.p, value.q)))
-    parts = [_ball(part) for part in value.args]
-    match value:
-        case sympy.Add():
-            return sum(parts, arb(0))
-        case sympy.Mul():
-            return math.prod(parts, start=arb(1))
-        case sympy.Pow():
-            return parts[0] ** parts[1]
-        case sympy.exp() | sympy.log():
-            return getattr(parts[0], value.func.__name__)()  # type: ignore[no-any-return]
-    return arb(1).exp() if value is sympy.E else arb("nan")
+        return value.has(*UNDEFINED) or bool(abs(ball_of(value, {})) > 0)
