@@ -10,12 +10,13 @@ from fractions import Fraction
 import numpy as np
 
 from exactpoly.analysis.cuts import Combination, Cut
-from exactpoly.analysis.program import VISIBLE, CuttingProgram
+from exactpoly.analysis.program import CuttingProgram
 from exactpoly.analysis.redundancy import Reduction, doubts
 from exactpoly.decoding.observations import Observation
 from exactpoly.decoding.parity import ParityChecks
 from exactpoly.exact.integers import Floats, Indices, Mask
 from exactpoly.exact.vectors import Vector
+from exactpoly.lp.highs import VISIBLE
 from exactpoly.running import Deadline, progress
 
 # A bit and its value: first the words with that value, then the others. Or a leaf.

@@ -11,11 +11,12 @@ from fractions import Fraction
 import numpy as np
 
 from exactpoly.analysis.cuts import Cut
-from exactpoly.analysis.program import VISIBLE, CuttingProgram
+from exactpoly.analysis.program import CuttingProgram
 from exactpoly.decoding.parity import ParityChecks
 from exactpoly.decoding.pseudoweights import pseudoweights
 from exactpoly.exact.integers import Floats
 from exactpoly.exact.vectors import Vector
+from exactpoly.lp.highs import VISIBLE
 from exactpoly.running import Deadline
 
 _STEPS = 30

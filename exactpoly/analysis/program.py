@@ -15,21 +15,19 @@ import numpy as np
 
 from exactpoly.analysis.cuts import Combination, Cut, cuts_of
 from exactpoly.decoding.parity import ParityChecks
+from exactpoly.decoding.program import FLOAT_ROUNDS
 from exactpoly.exact.integers import Floats, Indices, Mask, magnitude
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, zeros
-from exactpoly.lp.highs import FloatProgram
+from exactpoly.lp.highs import DEVEX, VISIBLE, FloatProgram
 from exactpoly.lp.outcomes import Infeasible, Optimal
 from exactpoly.lp.program import Bounds, LinearProgram
 from exactpoly.lp.solver import solve_from
 from exactpoly.models.codes import Code
 from exactpoly.running import Deadline
 
-VISIBLE = 1e-6  # a smaller difference may be HiGHS's own tolerance
-
 _OVERSHOOT = 1e-3  # of the largest cost: room for rounding the duals
 _DUAL_BITS = 24
-_FLOAT_ROUNDS = 500
 _NARROW, _FEW_EDGES = 8, 10_000  # up to this, listing the whole cone is quicker than rounds of cuts
 
 T = TypeVar("T")
@@ -47,7 +45,7 @@ class CuttingProgram:
         self.checks, self.deadline, self.cone, n = checks, deadline, cone, checks.code.n
         self.cuts: list[Cut] = []
         self.floats = FloatProgram(Bounds.unit(n))
-        self.floats.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
+        self.floats.set_pricing(DEVEX)
         self.lower, self.upper = np.zeros(n, dtype=np.int64), np.ones(n, dtype=np.int64)
         self.set_costs(Vector(self.upper))
         if cone and checks.widest <= _NARROW and len(checks.bits) <= _FEW_EDGES:
@@ -86,7 +84,7 @@ class CuttingProgram:
         highs, point = self.floats.highs, None
         target = math.inf if goal is None else float(goal / self._scale)
         highs.setOptionValue("objective_bound", target + _OVERSHOOT)
-        for _ in range(_FLOAT_ROUNDS):
+        for _ in range(FLOAT_ROUNDS):
             if (
                 not self.floats.run(self.deadline)
                 or highs.getObjectiveValue() > target + _OVERSHOOT

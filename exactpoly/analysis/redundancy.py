@@ -10,12 +10,12 @@ from typing import Self
 import numpy as np
 
 from exactpoly.analysis.cuts import Cut, cuts_of
-from exactpoly.analysis.program import VISIBLE
 from exactpoly.decoding.parity import ParityChecks
 from exactpoly.errors import LimitError
 from exactpoly.exact.bits import Bits, from_integers, pack, to_integers, unpack
 from exactpoly.exact.integers import Floats, Indices, Mask
 from exactpoly.exact.vectors import Vector
+from exactpoly.lp.highs import VISIBLE
 from exactpoly.models.codes import Code
 from exactpoly.running import Deadline
 

@@ -16,13 +16,13 @@ from exactpoly.exact.integers import Floats, Indices, Mask, holding, magnitude, 
 from exactpoly.exact.kernels import sparse_null_vector
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, zeros
+from exactpoly.lp.highs import DEVEX, VISIBLE
 from exactpoly.lp.outcomes import Infeasible, Optimal
 from exactpoly.lp.program import Bounds, LinearProgram
 from exactpoly.lp.solver import Solver
 from exactpoly.running import NEVER, Deadline
 
-_VISIBLE = 1e-6  # a smaller violation may be HiGHS's own tolerance, and is left to exact arithmetic
-_FLOAT_ROUNDS = 500
+FLOAT_ROUNDS = 500
 _CROWDED = 400  # with more cuts than this, dropping the slack ones saves more than it costs
 _PRUNINGS = 30  # for one solve; after that cuts only accumulate, so the search must end
 
@@ -88,8 +88,8 @@ class DecodingProgram:
                 self.costs, matrix, sides, Bounds.between(self.lower, self.upper)
             )
             self.solver = Solver(program, deadline=self.deadline)
-            # Devex: steepest-edge weights cost more to renew for each batch of cuts than they save.
-            self.solver.floats.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)
+            # Steepest-edge weights cost more to renew for each batch of cuts than they save.
+            self.solver.floats.set_pricing(DEVEX)
         return self.solver
 
     def optimum(self) -> Optimum | Refutation:
@@ -138,16 +138,16 @@ class DecodingProgram:
         raise ArithmeticError("a program on the unit cube cannot be unbounded")
 
     def _cut_in_floats(self, solver: Solver, prunings: int) -> None:
-        for done in range(_FLOAT_ROUNDS):
+        for done in range(FLOAT_ROUNDS):
             point = solver.propose()
             if point is None:
                 return
             sets = self.checks.nearest(point)
-            if not (sets.slacks < -_VISIBLE).any():
+            if not (sets.slacks < -VISIBLE).any():
                 return
             if done < prunings and solver.program.matrix.height > _CROWDED:
                 self._prune(solver, point)
-            self.cut(sets, sets.slacks < -_VISIBLE)
+            self.cut(sets, sets.slacks < -VISIBLE)
 
     def _prune(self, solver: Solver, point: Floats) -> None:
         matrix, sides = solver.program.matrix, solver.program.row_bounds.lower.numerators

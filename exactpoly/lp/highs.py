@@ -13,6 +13,8 @@ from exactpoly.lp.basis import AT_LOWER, AT_UPPER, BASIC, Hint
 from exactpoly.lp.program import Bounds
 from exactpoly.running import Deadline
 
+VISIBLE = 1e-6  # a smaller difference may be HiGHS's own tolerance, and is left to exact arithmetic
+DANTZIG, DEVEX = range(2)  # HiGHS's numbers for these pricing rules
 _LARGEST = 1e12  # HiGHS misbehaves on finite numbers much beyond this
 _STATUSES = (
     HighsBasisStatus.kBasic,
@@ -65,6 +67,9 @@ class FloatProgram:
     def set_bounds(self, bounds: Bounds) -> None:
         lower, upper = self._lower[: self._width], self._upper[: self._width] = _limits(bounds)
         self.highs.changeColsBounds(self._width, self._places, lower, upper)
+
+    def set_pricing(self, rule: int) -> None:
+        self.highs.setOptionValue("simplex_dual_edge_weight_strategy", rule)
 
     def set_basis(self, statuses: Indices) -> None:
         basis, named = HighsBasis(), [_STATUSES[status] for status in statuses.tolist()]
