@@ -43,7 +43,7 @@ class CutDecoding(Decoding):
     def of(cls, lp: Decoding, deadline: Deadline = NEVER) -> Self:
         if lp.success:
             return cls(**vars(lp))
-        checks, given, found = _checks(lp), lp.observation, lp
+        checks, given, found = lp.observation.checks(lp.code), lp.observation, lp
         sums: dict[tuple[int, ...], tuple[int, ...]] = {}  # the bits of each, by the checks summed
         # Floats may stop at a codeword that only ties with a pseudocodeword, so look again.
         for attempt in range(_ATTEMPTS):
@@ -81,7 +81,7 @@ class MLDecoding(Decoding):
     def of(cls, lp: Decoding, deadline: Deadline = NEVER) -> Self:
         if lp.success or lp.point is None:
             return cls(**vars(lp), lp=lp)
-        search, tree = Search(_checks(lp), lp.observation, deadline), None
+        search, tree = Search(lp.observation.checks(lp.code), lp.observation, deadline), None
         with suppress(TimeLimitError):
             tree = search.tree()
         value, other = None if search.best is None else search.value, search.other if tree else None
@@ -205,8 +205,3 @@ def _decode_extended(
     parities = [checks.syndrome[list(rows)].sum() % 2 for rows in sums]
     extended = replace(given, syndrome=vector(np.append(checks.syndrome, parities)))
     return decode_observation(code, extended, deadline, witness_first=False)
-
-
-def _checks(frame: Decoding) -> ParityChecks:
-    syndrome = frame.observation.syndrome
-    return ParityChecks(frame.code, None if syndrome is None else syndrome.numerators)

@@ -11,12 +11,12 @@ import numpy as np
 from exactpoly.analysis.covers import Cover
 from exactpoly.analysis.cuts import Cut
 from exactpoly.analysis.redundancy import Reduction, doubts
-from exactpoly.decoding.certify import certify
+from exactpoly.decoding.certify import as_point, certify
 from exactpoly.decoding.geometry import violated_inequality
 from exactpoly.decoding.parity import Inequality, ParityChecks
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.rationals import rational_text
-from exactpoly.exact.vectors import Vector, VectorLike, vector
+from exactpoly.exact.vectors import Vector, VectorLike
 from exactpoly.models.codes import CodeLike, as_code
 from exactpoly.report.table import Cell, Table
 from exactpoly.results import Certificate, Fields, Result, Standing
@@ -113,9 +113,7 @@ def explain(
     """
     deadline, code = Deadline(time_limit), as_code(code)
     given: Any = certify(code, point, snap=True, time_limit=time_limit).point if snap else point
-    checks, exact = ParityChecks(code), vector(given)
-    if len(exact) != code.n:
-        raise InputError(f"the point has {len(exact)} entries, but the code has {code.n} bits")
+    checks, exact = ParityChecks(code), as_point(code, given)
     if violated := violated_inequality(checks, exact):
         raise InputError(
             f"the point is outside the fundamental polytope, so no cover has it: it violates "
@@ -139,5 +137,5 @@ def _redundant_check(
     if not cuts:
         return None
     rows, plus, minus, bound = min(cuts, key=lambda cut: len(cut.plus + cut.minus))
-    excess = sum(point[bit] for bit in plus) - sum(point[bit] for bit in minus) - bound
-    return RedundantCheck(rows or (), Inequality(None, plus, minus, bound), Fraction(excess))
+    inequality = Inequality(None, plus, minus, bound)
+    return RedundantCheck(rows or (), inequality, inequality.left_side(point) - bound)

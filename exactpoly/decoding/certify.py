@@ -88,13 +88,10 @@ class CertifiedPoint(Result):
 
     def _reasons(self) -> dict[str, Cell]:
         if broken := self.violated:
-            left = sum(self.point[i] for i in broken.plus) - sum(
-                self.point[i] for i in broken.minus
-            )
             where = (
                 "Violated bound" if broken.check is None else f"Violated at check {broken.check}"
             )
-            return {where: str(broken), "Its left side": left}
+            return {where: str(broken), "Its left side": broken.left_side(self.point)}
         if self.segment:
             ends = {"Lies between": self.segment.start, "and": self.segment.end}
             return {**ends, "Share of the first": self.segment.share}
@@ -149,11 +146,7 @@ def certify(
     """
     deadline = Deadline(time_limit)
     checks = ParityChecks(as_code(code))
-    given = vector(map(_exactly, in_order(point)) if snap else in_order(point))
-    if len(given) != checks.code.n:
-        raise InputError(
-            f"the point has {len(given)} entries, but the code has {checks.code.n} bits"
-        )
+    given = as_point(checks.code, map(_exactly, in_order(point)) if snap else in_order(point))
     if snap:
         vertex = nearby_vertex(checks, given, deadline)
         if vertex and vertex != given:
@@ -164,6 +157,13 @@ def certify(
     if snap:
         return replace(placed, snap_failed=True)
     return replace(placed, suggestion=nearby_vertex(checks, given, deadline))
+
+
+def as_point(code: Code, entries: VectorLike) -> Vector:
+    point = vector(entries)
+    if len(point) != code.n:
+        raise InputError(f"the point has {len(point)} entries, but the code has {code.n} bits")
+    return point
 
 
 def _exactly(entry: Any) -> Any:

@@ -10,7 +10,6 @@ import numpy as np
 
 from exactpoly.decoding.observations import LLRs, Observation, batch_size, batches, observe
 from exactpoly.decoding.outcomes import Decoding, Decodings, DecodingStream
-from exactpoly.decoding.parity import ParityChecks
 from exactpoly.decoding.program import Decided, DecodingProgram, Refutation
 from exactpoly.errors import InputError, TimeLimitError
 from exactpoly.exact.vectors import VectorLike, vector, zeros
@@ -144,9 +143,7 @@ def decode_batch(
         if search and search.witnessed[frame]:
             found = search.optimum(frame, given.costs)
         else:
-            parities = None if given.syndrome is None else given.syndrome.numerators
-            checks = ParityChecks(code, parities)
-            program = DecodingProgram(checks, given.costs, given.bounds, deadline)
+            program = DecodingProgram(given.checks(code), given.costs, given.bounds, deadline)
             if search:
                 search.start(frame, program)
             found = program.decide()

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from exactpoly.decoding.parity import ParityChecks
 from exactpoly.errors import InputError
 from exactpoly.exact.integers import Indices, Integers
 from exactpoly.exact.rationals import RationalLike, in_order
@@ -39,6 +40,9 @@ class Observation:
     def bounds(self) -> tuple[Indices, Indices]:
         signs = self.certainties.numerators
         return (signs < 0).astype(np.int64), (signs <= 0).astype(np.int64)
+
+    def checks(self, code: Code) -> ParityChecks:
+        return ParityChecks(code, None if self.syndrome is None else self.syndrome.numerators)
 
     def texts(self) -> list[str]:
         texts = self.costs.texts()

@@ -5,6 +5,7 @@ its l1 distance to each of them is at least 1, so only the nearest pattern can m
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,10 @@ class Inequality:
     plus: tuple[int, ...]
     minus: tuple[int, ...]
     bound: int
+
+    def left_side(self, point: Vector) -> Fraction:
+        signed = [point[bit] for bit in self.plus] + [-point[bit] for bit in self.minus]
+        return sum(signed, Fraction(0))
 
     def __str__(self) -> str:
         terms = [f"+ x{bit}" for bit in self.plus] + [f"- x{bit}" for bit in self.minus]
