@@ -33,9 +33,9 @@ def distance(
         int, Option(metavar="N", help="Spend N times as much on narrowing brackets.")
     ] = 1,
     seed: Annotated[int, Option(metavar="N", help="Of the search for pseudocodewords.")] = 0,
+    input_format: InputFormat = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
-    input_format: InputFormat = None,
     time_limit: TimeLimit = None,
     format: Format = None,
     output: Output = None,

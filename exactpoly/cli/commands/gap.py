@@ -31,10 +31,10 @@ def gap(
     ] = None,
     lp_only: Annotated[bool, Option("--lp-only", help="Solve just the local LP.")] = False,
     input_format: InputFormat = None,
+    time_limit: TimeLimit = 60,
     format: Format = None,
     output: Output = None,
     certificate: CertificateFile = None,
-    time_limit: TimeLimit = 60,
 ) -> None:
     """The local LP, the least energy (MAP), and the gap between them."""
     destination = Destination(format, output, certificate, (model, evidence, assignment))

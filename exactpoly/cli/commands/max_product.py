@@ -28,10 +28,10 @@ def max_product(
     evidence: EvidenceFile = None,
     max_sat: MaxSat = False,
     input_format: InputFormat = None,
+    time_limit: TimeLimit = 60,
     format: Format = None,
     output: Output = None,
     certificate: CertificateFile = None,
-    time_limit: TimeLimit = 60,
 ) -> None:
     """Run max-product, and compare the bound that its messages prove with the local LP."""
     destination = Destination(format, output, certificate, (model, evidence))

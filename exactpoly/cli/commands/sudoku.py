@@ -11,10 +11,10 @@ from exactpoly.relaxations.sudoku import solve_sudokus
 
 def sudoku(
     file: Annotated[str, Argument(help="A file of puzzles, - for standard input, or one puzzle.")],
+    time_limit: TimeLimit = None,
     format: Format = None,
     output: Output = None,
     certificate: CertificateFile = None,
-    time_limit: TimeLimit = None,
 ) -> None:
     """Count each puzzle's solutions up to two, and decide whether the basic LP solves it."""
     destination = Destination(format, output, certificate, (file,))

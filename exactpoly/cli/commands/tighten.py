@@ -37,10 +37,10 @@ def tighten(
     evidence: EvidenceFile = None,
     max_sat: MaxSat = False,
     input_format: InputFormat = None,
+    time_limit: TimeLimit = 60,
     format: Format = None,
     output: Output = None,
     certificate: CertificateFile = None,
-    time_limit: TimeLimit = 60,
 ) -> None:
     """Tighten the local LP by cycle inequalities or clusters, and show each level's value."""
     destination = Destination(format, output, certificate, (model, evidence))
