@@ -23,10 +23,10 @@ _LARGEST = 1e20  # energy, otherwise
 _NEGLIGIBLE = 1e-10
 
 
-def induced_forest(graph: FactorGraph) -> Forest:
-    """Strong factors, such that no other factor meets one of their trees twice."""
+def induced_forest(graph: FactorGraph, whole: FactorGraph) -> Forest:
+    """Strong factors, such that no other factor of the `whole` model meets a tree twice."""
     trees, taken = [{v} for v in range(graph.n)], []
-    touching = {id(tree): set(around) for tree, around in zip(trees, graph.factors_of, strict=True)}
+    touching = {id(tree): set(around) for tree, around in zip(trees, whole.factors_of, strict=True)}
     for index in sorted(edges(graph), key=(-strengths(graph)).__getitem__):
         *others, largest = sorted((trees[v] for v in graph.factors[index].scope), key=len)
         met = [a for tree in others for a in touching[id(tree)] if a != index]

@@ -116,14 +116,6 @@ class Bound(Result):
         return certificate_of(self.graph, [self], complete=True) if self.side else None
 
 
-def best(bounds: Sequence[Bound], side: Side) -> Energy:
-    values: list[Any] = [bound.value for bound in bounds if bound.side == side]
-    found: Energy = (
-        max(values, default=-math.inf) if side == "lower" else min(values, default=math.inf)
-    )
-    return found
-
-
 def ends(value: Energy | Real) -> tuple[Extended, Extended]:
     return value.bounds(160) if isinstance(value, Real) else (value, value)
 

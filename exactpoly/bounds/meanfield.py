@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -82,17 +81,23 @@ def mean_field_at(
     supports = [
         [(s, top) for s, top in enumerate(t.numerators.tolist()) if top] for t in point.nodes
     ]
-    pairs: list[tuple[Energy, Fraction]] = []
-    for index, factor in enumerate(graph.factors):
+    pairs: list[tuple[Energy, int]] = []  # masses over one denominator, which is far quicker
+    bottoms = [
+        tables[a].denominator
+        if a in tables
+        else math.prod(point.nodes[v].denominator for v in f.scope)
+        for a, f in enumerate(graph.factors)
+    ]
+    unit = math.lcm(*bottoms)
+    for index, (factor, bottom) in enumerate(zip(graph.factors, bottoms, strict=True)):
         if index in tables:
-            pairs += zip(factor.energies, tables[index], strict=True)
+            pairs += zip(factor.energies, tables[index].over(unit).tolist(), strict=True)
         else:
-            bottom = math.prod(point.nodes[v].denominator for v in factor.scope)
-            pairs += _product_terms(factor, [supports[v] for v in factor.scope], bottom)
+            pairs += _product_terms(factor, [supports[v] for v in factor.scope], unit // bottom)
     energy = total_energy((energy for energy, _ in pairs), (mass for _, mass in pairs))
     counts = [1 - degree for degree in part.degrees] + [1] * len(tables)
     disorder = LogSum.combination(counts, map(entropy, point.nodes + point.factors))
-    value = -math.inf if isinstance(energy, float) else disorder - energy
+    value = -math.inf if isinstance(energy, float) else disorder - energy / unit
     method, beliefs = _method(bool(tables)), [table.floats() for table in point.nodes]
     return MeanField(graph, method, "lower", value, beliefs, True, point.nodes, tables)
 
@@ -102,13 +107,13 @@ def _method(structured: bool) -> str:
 
 
 def _product_terms(
-    factor: Factor, supports: list[list[tuple[int, int]]], bottom: int
-) -> Iterator[tuple[Energy, Fraction]]:
+    factor: Factor, supports: list[list[tuple[int, int]]], scale: int
+) -> Iterator[tuple[Energy, int]]:
     if math.prod(map(len, supports)) > MAX_TABLE:
         raise LimitError(f"a factor has more than {MAX_TABLE:,} states of positive probability")
-    for choice in product(*supports):
-        mass = Fraction(math.prod(top for _, top in choice), bottom)
-        yield factor.energy([state for state, _ in choice]), mass
+    states = product(*([state for state, _ in support] for support in supports))
+    tops = product([scale], *([top for _, top in support] for support in supports))
+    return zip(map(factor.energy, states), map(math.prod, tops), strict=True)
 
 
 def _require_induced(graph: FactorGraph, forest: list[int]) -> None:
@@ -151,7 +156,7 @@ def ascended(graph: FactorGraph, effort: Effort, naive: MeanField | None = None)
         word, safe = _good_assignment(graph, effort.deadline), np.zeros(graph.node_starts[-1])
         safe[graph.node_starts[:-1] + np.array(word, np.int64)] = 1
     searched, rng = _without_large_rules(graph, word), np.random.default_rng(0)
-    ascent = Ascent(searched, induced_forest(searched) if naive else frozenset())
+    ascent = Ascent(searched, induced_forest(searched, graph) if naive else frozenset())
     starts = [_leaning(graph, rng, spread) for spread in _SPREADS]
     nodes, entries = _best(ascent, safe, starts, effort)
     ends = searched.factor_starts

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from exactpoly.bounds.bound import Bound, Effort, best, certificate_of, ends, shown
+from exactpoly.bounds.bound import Bound, Effort, certificate_of, ends, shown
 from exactpoly.bounds.convexity import convex_bethe
 from exactpoly.bounds.decomposition import entropy_decomposition
 from exactpoly.bounds.logdet import log_det, require_binary_pairwise
@@ -19,7 +19,7 @@ from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.integers import Floats
 from exactpoly.exact.logsums import Energy, ln
 from exactpoly.exact.rationals import RationalLike
-from exactpoly.exact.reals import Enclosure, Real, decimal
+from exactpoly.exact.reals import Enclosure, Extended, Real, decimal
 from exactpoly.exact.vectors import VectorLike
 from exactpoly.inference.buckets import BucketTree, possible_states
 from exactpoly.inference.sums import sum_product
@@ -94,7 +94,16 @@ class LogZBounds(Result):
     @property
     def bracket(self) -> Enclosure:
         """From the certified bounds alone."""
-        return Enclosure(ends(best(self.bounds, "lower"))[0], ends(best(self.bounds, "upper"))[1])
+        lower, upper = (
+            [self._ends[bound.method][end] for bound in self.bounds if bound.side == side]
+            for end, side in enumerate(("lower", "upper"))
+        )
+        return Enclosure(max(lower, default=-math.inf), min(upper, default=math.inf))
+
+    @cached_property
+    def _ends(self) -> dict[str, tuple[Extended, Extended]]:
+        """Evaluated once: a log sum can have a term for each entry of the model."""
+        return {bound.method: ends(bound.value) for bound in self.bounds}
 
     @property
     def log_z(self) -> Real | float:
@@ -137,14 +146,17 @@ class LogZBounds(Result):
         def row(entry: Bound | Unproved, kind: str, value: Cell) -> list[Cell]:
             error = self.marginal_error(entry.method)
             note = "" if entry.converged else "not converged"
-            return [entry.method, kind, value, "" if error is None else f"{error:.2g}", note]
+            text = "" if error is None else "< 1e-9" if error < 1e-9 else f"{error:.2g}"
+            return [entry.method, kind, value, text, note]  # less than that is rounding noise
 
-        ordered = sorted(self.bounds, key=lambda bound: (bound.side, ends(bound.value)[0]))
-        rows = [row(bound, str(bound.side), Enclosure(*ends(bound.value))) for bound in ordered]
+        ordered = sorted(self.bounds, key=lambda bound: (bound.side, self._ends[bound.method]))
+        rows = [
+            row(bound, str(bound.side), Enclosure(*self._ends[bound.method])) for bound in ordered
+        ]
+        rows.append(["best lower, upper", "bracket", self.bracket, "", ""])
         rows += [row(entry, "estimate", _estimate(entry)) for entry in self.estimates]
         if self.exact is not None:
             rows.append(row(self.found["exact"], "exact", shown(self.exact)))
-        rows.append(["all bounds", "bracket", self.bracket, "", ""])
         rows += [[method, "skipped", "", "", reason] for method, reason in self.skipped.items()]
         columns = ["method", "kind", "ln Z", "marginal error", "note"]
         yield Table("Bounds on ln Z", columns, rows, "Z = 0." if self.log_z == -math.inf else "")

@@ -92,6 +92,8 @@ def _given(graph: FactorGraph, weights: Any, deadline: Deadline) -> Mixture:
     if isinstance(weights, str) or not isinstance(weights, Iterable):
         weights = [rational(weights)] * len(indices)
     values = list(vector(weights))
+    if not all(0 <= value <= 1 for value in values):
+        raise InputError("an edge weight is a probability, between 0 and 1")
     if len(values) == len(graph.factors):
         values = [values[index] for index in indices]
     if len(values) != len(indices):
@@ -99,8 +101,6 @@ def _given(graph: FactorGraph, weights: Any, deadline: Deadline) -> Mixture:
             f"expected {len(indices)} weights, one per factor on several variables, "
             f"not {len(values)}"
         )
-    if not all(0 <= value <= 1 for value in values):
-        raise InputError("an edge weight is a probability, between 0 and 1")
     return decomposed(graph, dict(zip(indices, values, strict=True)), deadline)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .entropy_bounds import entropy
 from .grammar import index, items, record, require
-from .graphs import MAX_TABLE, Energy, Graph, average
+from .graphs import Energy, Factor, Graph, Tables, average
 from .logsums import LogSum, total
 
 
@@ -39,13 +39,24 @@ def mean_field_bound(graph: Graph, claim: Any, evidence: Any) -> LogSum | float:
     terms: list[tuple[Any, Energy]] = [(1, part.average_energy(tables))]
     for factor in (graph.factors[a] for a in set(range(len(graph.factors))) - set(chosen)):
         trees(factor.scope)
-        supports = [[s for s, mass in enumerate(nodes[v]) if mass] for v in factor.scope]
-        require(math.prod(map(len, supports)) <= MAX_TABLE, "a factor has too many likely states")
-        for states in product(*supports):
-            mass = math.prod(nodes[v][s] for v, s in zip(factor.scope, states, strict=True))
-            terms.append((mass, factor.energy(states)))
+        terms += _independent_terms(factor, [nodes[v] for v in factor.scope])
     if isinstance(energy := average(terms), float):
         return -math.inf
     alone = list(map(entropy, nodes))
     shared = total(alone[v] for factor in part.factors for v in factor.scope)
     return total([*alone, *map(entropy, tables), -shared, -energy])
+
+
+def _independent_terms(factor: Factor, nodes: Tables) -> list[tuple[Any, Energy]]:
+    """Pairs (mass, energy) that average to the factor's energy. A rule is never tabulated."""
+    if factor.values:
+        return list(zip(map(math.prod, product(*nodes)), factor.energies, strict=True))
+    if factor.type == "clause":
+        pairs = zip(nodes, factor.signs, strict=True)
+        return [(math.prod(table[1 - sign] for table, sign in pairs), factor.cost)]
+    likely = [state for table in nodes for state, mass in enumerate(table) if mass]
+    if factor.type == "parity":
+        holds = len(likely) == len(nodes) and sum(likely) % 2 == factor.parity
+    else:  # all-different
+        holds = len(set(likely)) == len(likely)
+    return [] if holds else [(1, math.inf)]

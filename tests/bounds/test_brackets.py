@@ -132,3 +132,21 @@ def test_the_command_s_options(cli):
     assert hurried["standing"] == "incomplete" and hurried["bounds"]
     for bad in (["--weights", "3/4"], ["--weights", "1,1"], ["--method", "best"]):
         assert cli("bounds", "golden-triangle", *bad).status == 2
+
+
+def test_a_forest_keeps_clear_of_long_checks():
+    couplings = [ep.WeightTable(scope, [4, 1, 1, 4]) for scope in ((0, 1), (1, 10))]
+    model = ep.FactorGraph([2] * 11, [ep.Parity(range(10)), *couplings])
+    found = ep.mean_field(model, structured=True)
+    assert list(found.forest) == [2] and ep.ln("19.999") < found.value <= ep.ln(20)
+    assert verified(found)
+
+
+def test_the_table_hides_rounding_noise():
+    text = str(ep.log_z_bounds("frustrated-triangle"))
+    assert "< 1e-9" in text and "e-1" not in text
+
+
+def test_every_edge_weight_is_a_probability():
+    with pytest.raises(ep.InputError, match="probability"):
+        ep.trw(ep.FactorGraph.from_weights({0: [1, 2], (0, 1): [4, 1, 1, 4]}), [7, 1])

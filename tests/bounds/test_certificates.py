@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from flint import arb, ctx
@@ -83,3 +84,25 @@ def test_the_checker_s_pi():
     with ctx.workprec(256):
         pi = ep.Enclosure.of(arb.pi())
     assert log_det._PI_BELOW < pi.lower < pi.upper < log_det._PI_ABOVE
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        ep.Parity([0, 1], 1),
+        ep.Clause([0, 1], [1, 0], 3),
+        ep.Clause([0, 1], [0, 0]),
+        ep.AllDifferent([0, 1]),
+    ],
+)
+def test_the_checker_averages_rules_as_their_tables_do(rule):
+    for nodes in product([[1, 0], [0, 1], ["1/3", "2/3"]], repeat=2):
+        assert accepts(document(ep.mean_field_at(ep.FactorGraph([2, 2], [rule]), nodes)))
+
+
+def test_a_long_clause_is_checked_without_its_table():
+    model = ep.FactorGraph([2] * 40, [ep.Clause(range(40), [1] * 40, 1)])
+    certificate = document(ep.mean_field_at(model, [[1, 0]] * 40))
+    value = {"constant": f"-1/{2**40}", "logs": [["40", "2"]]}
+    certificate["claim"]["bounds"][0] |= {"nodes": [["1/2", "1/2"]] * 40, "value": value}
+    assert accepts(certificate)
