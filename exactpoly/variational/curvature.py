@@ -11,7 +11,7 @@ from exactpoly.running import Deadline
 from exactpoly.variational.blocks import BALLS, EXACT, Array
 from exactpoly.variational.enclosure import ROOM, dominant_shape
 from exactpoly.variational.jacobians import ENTRY_ERROR, Chart, Sparse, conditionals, narrow
-from exactpoly.variational.network import normalised, sums
+from exactpoly.variational.network import normalized, sums
 from exactpoly.variational.tangents import Inertia
 
 MAX_DENSE, MAX_SPARSE_WORK = 2200, 2**29
@@ -91,7 +91,7 @@ def _bordered_hessian(chart: Chart, balls: Array) -> tuple[Floats, int]:
     The first block has a row for each edge and state, and the second for each variable and state.
     """
     network, graph = chart.network, chart.network.graph
-    beliefs = normalised(BALLS, network.products(BALLS, balls), graph.node_starts)
+    beliefs = normalized(BALLS, network.products(BALLS, balls), graph.node_starts)
     live = network.live(chart.support)
     slots = chart.free[live[network.state_of[chart.free]]]
     states, owners = np.unique(network.state_of[slots], return_inverse=True)

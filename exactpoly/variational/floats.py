@@ -7,7 +7,7 @@ import numpy as np
 from exactpoly.exact.integers import Floats
 from exactpoly.running import NEVER, Deadline
 from exactpoly.variational.blocks import LOGS
-from exactpoly.variational.network import Network, levelled, normalised
+from exactpoly.variational.network import Network, levelled, normalized
 
 TOLERANCE = 1e-11
 FLOOR = -1e12  # messages on their way to 0 stop here, long before they overflow
@@ -30,7 +30,7 @@ class Estimate:
     def beliefs(self) -> Floats:
         """The states of all variables, end to end."""
         products = self.network.products(LOGS, self.messages)
-        return np.exp(normalised(LOGS, products, self.network.graph.node_starts))
+        return np.exp(normalized(LOGS, products, self.network.graph.node_starts))
 
     @property
     def log_z(self) -> float:

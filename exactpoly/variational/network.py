@@ -181,7 +181,7 @@ def sums(ring: Ring, values: Array, starts: Indices) -> Array:
     return found
 
 
-def normalised(ring: Ring, values: Array, starts: Indices) -> Array:
+def normalized(ring: Ring, values: Array, starts: Indices) -> Array:
     """Each piece divided by its sum. A piece of zeros stays as it is."""
     totals = sums(ring, values, starts)
     totals[totals == ring.zero] = ring.one

@@ -20,7 +20,7 @@ from exactpoly.variational import curvature
 from exactpoly.variational.blocks import BALLS, EXACT, Array, Ring
 from exactpoly.variational.enclosure import BITS, RADIUS, Box
 from exactpoly.variational.jacobians import Chart
-from exactpoly.variational.network import Edge, Network, normalised, pieces, sums
+from exactpoly.variational.network import Edge, Network, normalized, pieces, sums
 from exactpoly.variational.tangents import MAX_ENTRIES, Inertia, bethe_inertia
 from exactpoly.variational.values import Number, as_balls, logarithm, number
 
@@ -71,14 +71,14 @@ class FixedPoint:
     @_computed
     def balls(self) -> Array:
         """The normalised messages, slot by slot."""
-        return normalised(BALLS, as_balls(self._values), self.network.starts)
+        return normalized(BALLS, as_balls(self._values), self.network.starts)
 
     @_computed
     def logs(self) -> Floats:
         return np.array([-np.inf if ball == 0 else float(ball.log()) for ball in self.balls])
 
     def _by_edge(self, values: Array) -> dict[Edge, Numbers]:
-        shares = normalised(self._ring, values, self.network.starts)
+        shares = normalized(self._ring, values, self.network.starts)
         return self.network.by_edge(tuple(map(number, shares)))
 
     @_computed
@@ -93,7 +93,7 @@ class FixedPoint:
 
     def _beliefs(self, ring: Ring, messages: Array) -> Array:
         starts = self.network.graph.node_starts
-        return normalised(ring, self.network.products(ring, messages), starts)
+        return normalized(ring, self.network.products(ring, messages), starts)
 
     @property
     def _spread(self) -> float:
@@ -169,7 +169,7 @@ class FixedPoint:
     def multipliers(self) -> dict[Edge, tuple[Real | None, ...]]:
         """Lambda, by (factor, variable) and state. None where the belief is 0."""
         network = self.network
-        shares = normalised(self._ring, network.cavities(self._ring, self._values), network.starts)
+        shares = normalized(self._ring, network.cavities(self._ring, self._values), network.starts)
         live = network.live(self.logs > -np.inf)[network.state_of]
         log = logarithm if self.exact is None else cache(logarithm)
         found = (log(1 / x) if used else None for x, used in zip(shares, live, strict=True))

@@ -18,7 +18,7 @@ from exactpoly.report.table import Cell, Table
 from exactpoly.results import Fields, Result, Standing
 from exactpoly.running import NEVER, Deadline
 from exactpoly.variational.blocks import EXACT, Array, others
-from exactpoly.variational.network import Edge, Network, normalised, pieces
+from exactpoly.variational.network import Edge, Network, normalized, pieces
 from exactpoly.variational.starts import Start, exact_start
 from exactpoly.variational.values import shortened
 
@@ -54,7 +54,7 @@ class Propagation(Result):
     def beliefs_at(self, sweep: int) -> tuple[Vector | None, ...]:
         """Each variable's belief; None where it is 0/0."""
         starts = self.network.graph.node_starts
-        beliefs = normalised(EXACT, self.network.products(EXACT, self.states[sweep]), starts)
+        beliefs = normalized(EXACT, self.network.products(EXACT, self.states[sweep]), starts)
         return tuple(vector(belief) if belief.any() else None for belief in pieces(beliefs, starts))
 
     @cached_property
@@ -160,7 +160,7 @@ def propagate(
     damping: Fraction = Fraction(0),
     deadline: Deadline = NEVER,
 ) -> Propagation:
-    states = [normalised(EXACT, start, network.starts)]
+    states = [normalized(EXACT, start, network.starts)]
     seen = {tuple(states[0]): 0}
     sweep: Callable[[Array], Array] = getattr(
         _Sweeper(network, damping, digits, deadline), schedule
@@ -192,7 +192,7 @@ class _Sweeper:
         self.damping = to_fmpq(damping)
 
     def parallel(self, messages: Array) -> Array:
-        sent = normalised(EXACT, self.network.update(EXACT, messages), self.network.starts)
+        sent = normalized(EXACT, self.network.update(EXACT, messages), self.network.starts)
         for edge, message in enumerate(pieces(sent, self.network.starts)):
             self._inspect(edge, message)
         return sent + self.damping * (messages - sent) if self.damping else sent

@@ -12,7 +12,7 @@ from exactpoly.running import Deadline
 from exactpoly.variational.blocks import EXACT, Array
 from exactpoly.variational.enclosure import BITS, Box
 from exactpoly.variational.jacobians import ENTRY_ERROR, Chart
-from exactpoly.variational.network import Network, normalised
+from exactpoly.variational.network import Network, normalized
 from exactpoly.variational.propagation import FOREST_DIGITS, Outcome, propagate
 from exactpoly.variational.values import as_balls
 
@@ -22,8 +22,8 @@ _MARGIN = 40  # bits that a guess must explain beyond its own length
 
 
 def is_fixed(network: Network, messages: Array) -> bool:
-    sent = normalised(EXACT, network.update(EXACT, messages), network.starts)
-    return bool((sent == normalised(EXACT, messages, network.starts)).all())
+    sent = normalized(EXACT, network.update(EXACT, messages), network.starts)
+    return bool((sent == normalized(EXACT, messages, network.starts)).all())
 
 
 def propagated(network: Network, support: Array, deadline: Deadline) -> Array | None:

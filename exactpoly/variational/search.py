@@ -11,7 +11,7 @@ from exactpoly.running import Deadline
 from exactpoly.variational.blocks import LOGS
 from exactpoly.variational.floats import differences, iterate
 from exactpoly.variational.jacobians import Chart, Sparse
-from exactpoly.variational.network import Network, levelled, normalised
+from exactpoly.variational.network import Network, levelled, normalized
 
 MAX_FACTORED = 1500  # beyond it, the factors of a code's Jacobian fill in
 MAX_DESCENT_WORK = 10**7  # rounds times slots
@@ -122,12 +122,12 @@ def descend(network: Network, logs: Floats, rounds: int, deadline: Deadline) -> 
     graph, states = network.graph, network.state_of
     degrees = np.repeat(np.maximum(graph.degrees, 1), graph.sizes)
     live = network.live(logs > -np.inf)
-    beliefs = np.where(live, normalised(LOGS, network.products(LOGS, logs), graph.node_starts), 0)
+    beliefs = np.where(live, normalized(LOGS, network.products(LOGS, logs), graph.node_starts), 0)
     anchor, hidden = beliefs, np.where(live[states], 0, -np.inf)
     for _ in range(rounds):
         for _ in range(5):
             total = np.where(live, network.products(LOGS, logs) + (degrees - 1) * anchor, -np.inf)
-            beliefs = np.where(live, normalised(LOGS, total / degrees, graph.node_starts), 0)
+            beliefs = np.where(live, normalized(LOGS, total / degrees, graph.node_starts), 0)
             new = network.sent(LOGS, hidden + differences(beliefs[states], logs))
             logs = levelled(new - 0.5 * differences(new, logs), network.starts)
         anchor = beliefs

@@ -11,7 +11,7 @@ from flint import arb
 from exactpoly.exact.reals import Real
 from exactpoly.variational.blocks import Array, Ring
 from exactpoly.variational.lagrangian import Condition, condition
-from exactpoly.variational.network import Network, normalised, pieces
+from exactpoly.variational.network import Network, normalized, pieces
 from exactpoly.variational.values import logarithm
 
 MAX_RULE_TABLE = 2**8
@@ -66,8 +66,8 @@ def factor_belief(network: Network, ring: Ring, a: int, cavities: list[Array]) -
 def substitute(network: Network, ring: Ring, messages: Array) -> Substitution:
     """Take beliefs from the messages, and each multiplier as minus the logarithm of a cavity."""
     graph, found = network.graph, Substitution()
-    beliefs = normalised(ring, network.products(ring, messages), graph.node_starts)
-    flat = normalised(ring, network.cavities(ring, messages), network.starts)
+    beliefs = normalized(ring, network.products(ring, messages), graph.node_starts)
+    flat = normalized(ring, network.cavities(ring, messages), network.starts)
     cavities = network.by_edge(flat)
     for i, belief in enumerate(pieces(beliefs, graph.node_starts)):
         rule = condition("variable", graph.degrees[i])
@@ -86,6 +86,6 @@ def substitute(network: Network, ring: Ring, messages: Array) -> Substitution:
         ]
         weights = np.array(network.weights(ring, factor), dtype=object)
         found.add("factor", rule, factor_belief(network, ring, a, incoming), weights, spread)
-    marginals = normalised(ring, flat * network.sent(ring, flat), network.starts)
+    marginals = normalized(ring, flat * network.sent(ring, flat), network.starts)
     found.residuals["consistency"] += list(marginals - beliefs[network.state_of])
     return found
