@@ -1,5 +1,7 @@
 """What all commands owe their users: files as they are saved, and safe outputs."""
 
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -42,12 +44,38 @@ def test_files_as_people_save_them(cli, tmp_path, reference, saved):
     [
         "bp small-tree --damping 1e9999",
         "simulate hamming-7-4 --parameter 2 --punctured 1e9999",
+        "simulate hamming-7-4 --channel bsc --parameter 1e9999",
         "gap small-tree --assignment 0,1,1e3999",
         "bethe small-tree --max-boxes -1",
     ],
 )
 def test_absurd_values_are_bad_input(cli, command):
     assert cli(*command.split()).status == 2
+
+
+@pytest.mark.parametrize(
+    "command", ["info random-999-999-1000-1", "simulate hamming-7-4 --parameter 0:1e-6:1"]
+)
+def test_oversized_requests_reach_a_limit(cli, command):
+    assert cli(*command.split()).status == 3
+
+
+def test_an_interrupt_during_start_up_is_quiet(cli, monkeypatch):
+    def interrupted(name):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("exactpoly.cli.main.import_module", interrupted)
+    run = cli("info", "example9")
+    assert (run.status, run.err) == (130, "")
+
+
+def test_a_closed_pipe_is_quiet_and_no_rejection():
+    reader, writer = os.pipe()
+    os.close(reader)
+    program = [sys.executable, "-c", "from exactpoly.cli.main import main; main()"]
+    with open(writer, "w") as pipe:
+        run = subprocess.run([*program, "info", "example9"], stdout=pipe, stderr=subprocess.PIPE)
+    assert (run.returncode, run.stderr) == (141, b"")
 
 
 def test_redirected_input_is_not_overwritten(cli, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import typer
 from exactpoly.cli import commands
 from exactpoly.errors import ExactpolyError, LimitError
 
-BAD_INPUT, LIMIT_REACHED = 2, 3
+BAD_INPUT, LIMIT_REACHED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -21,6 +21,12 @@ def main(arguments: list[str] | None = None) -> None:
         import_module("exactpoly.cli.progress").install()
     try:
         _application(arguments)(arguments, prog_name="exactpoly")
+    except KeyboardInterrupt:  # while the command was still being imported
+        sys.exit(INTERRUPTED)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # typer's status 1 would mean "rejected"
+            sys.exit(PIPE_CLOSED)
+        raise
     except LimitError as error:
         _fail(str(error), LIMIT_REACHED)
     except MemoryError:

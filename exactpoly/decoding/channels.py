@@ -8,6 +8,7 @@ import numpy as np
 
 from exactpoly.errors import InputError
 from exactpoly.exact.integers import Floats, Indices
+from exactpoly.exact.reals import decimal
 from exactpoly.models.codes import Code
 
 CHANNELS = {"awgn": "Eb/N0 in dB", "bsc": "Crossover probability", "bec": "Erasure probability"}
@@ -40,7 +41,7 @@ class Channel:
         """The mean LLR of the AWGN channel at this Eb/N0; for the others, the probability."""
         if self.name != "awgn":
             if not 0 <= parameter <= 1:
-                raise InputError(f"a probability must be from 0 to 1, not {parameter}")
+                raise InputError(f"a probability must be from 0 to 1, not {decimal(parameter, 9)}")
             return float(parameter)
         if abs(parameter) > MAX_DECIBELS:
             raise InputError(f"Eb/N0 must be from -{MAX_DECIBELS} to {MAX_DECIBELS} dB")

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from exactpoly.errors import InputError, LimitError
 from exactpoly.models.codes import Code, limit_size
 
+MAX_RANDOM_DEGREE = 100  # removing repeated edges takes about its fourth power in steps
+
 
 def named_code(name: str) -> Code | None:
     """The built-in code of this name, or None if the name has no such form."""
@@ -24,6 +26,8 @@ def random_regular_code(n: int, bit_degree: int, check_degree: int, *, seed: int
             "a regular code needs positive degrees, and a check degree of at most n "
             "that divides n times the bit degree"
         )
+    if check_degree > MAX_RANDOM_DEGREE:
+        raise LimitError(f"a random code may have up to {MAX_RANDOM_DEGREE} bits in a check")
     limit_size(n, edges // check_degree, edges)
     draw = random.Random(seed).random  # the one method whose stream Python keeps stable
     sockets = sorted(list(range(n)) * bit_degree, key=lambda _: draw())

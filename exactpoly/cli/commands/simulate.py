@@ -19,13 +19,15 @@ from exactpoly.cli.options import (
 )
 from exactpoly.cli.workers import Jobs, Scheduler, workers
 from exactpoly.decoding import simulation
-from exactpoly.errors import InputError
+from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.rationals import rational
 from exactpoly.figures.error_rates import error_rate_chart
 from exactpoly.figures.figure import figure_format
 from exactpoly.formats.inputs import load_code
 from exactpoly.models.codes import MAX_LENGTH
 from exactpoly.running import stopping_on_interrupt
+
+MAX_PARAMETERS = 10_000
 
 
 def simulate(
@@ -64,8 +66,10 @@ def simulate(
     destination = Destination(format, output, certificate, (code,))
     protect((state, plot), (code, output, certificate))
     figure_format(plot)
-    parameters = list(_listed(",".join(parameter)))
-    unsent = [int(bit) if bit.denominator == 1 else -1 for bit in _listed(punctured or "")]
+    parameters = list(_listed(",".join(parameter), MAX_PARAMETERS))
+    unsent = [
+        int(bit) if bit.denominator == 1 else -1 for bit in _listed(punctured or "", MAX_LENGTH)
+    ]
     loaded = load_code(code, input_format=input_format)
     with stopping_on_interrupt(), workers(jobs, scheduler) as executor:
         result = simulation.simulate(
@@ -87,12 +91,14 @@ def simulate(
             error_rate_chart(result).save(plot)
 
 
-def _listed(text: str) -> Iterator[Fraction]:
+def _listed(text: str, most: int) -> Iterator[Fraction]:
     """Numbers, and ranges FROM:TO or FROM:STEP:TO that include both ends."""
     for part in text.replace(",", " ").split():
         numbers = list(map(rational, part.split(":")))
         first, step, last = numbers[0], numbers[1] if len(numbers) == 3 else 1, numbers[-1]
         steps, rest = divmod(last - first, step) if step else (-1, 0)
-        if len(numbers) > 3 or rest or not 0 <= steps <= MAX_LENGTH:
+        if len(numbers) > 3 or rest or steps < 0:
             raise InputError(f"{part} is not a range FROM:STEP:TO whose steps end at TO")
+        if steps >= most:
+            raise LimitError(f"the range {part} has more than {most:,} values")
         yield from (first + step * count for count in range(steps + 1))
