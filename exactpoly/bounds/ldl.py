@@ -22,7 +22,8 @@ class Factors:
         self._factors = starts, below, np.empty(len(below)), pivots
 
     def update(self, matrix: Any) -> "Factors":
-        _factorise(*self._pattern, matrix.data, self._parents, *self._factors)
+        starts, rows = self._pattern
+        _factorise(starts, rows, matrix.data, self._parents, *self._factors)
         return self
 
     def solve(self, right: Floats) -> Floats:
