@@ -11,10 +11,10 @@ import numpy as np
 from exactpoly.decoding.polytope import fundamental_cone
 from exactpoly.decoding.pseudoweights import pseudoweights
 from exactpoly.errors import InputError
-from exactpoly.exact.integers import holding
-from exactpoly.models.codes import CodeLike, as_code
+from exactpoly.exact.integers import Integers, Mask, holding
+from exactpoly.models.codes import Code, CodeLike, as_code
 from exactpoly.polytopes.cones import classes, narrowed, product
-from exactpoly.polytopes.search import Budget
+from exactpoly.polytopes.search import Budget, Found
 from exactpoly.polytopes.vertices import VertexListing, vertices
 from exactpoly.report.table import Cell, Table
 from exactpoly.results import Fields, Result, Standing
@@ -83,14 +83,32 @@ def spectrum(code: CodeLike, kind: str = "awgn", **budget: Unpack[Budget]) -> Sp
     listing = minimal_pseudocodewords(code, **budget)
     part = listing.parts["rays"]
     rays, counts = part.rays[:, 1:], Counter[tuple[Fraction, bool]]()
-    codeword = (rays <= 1).all(axis=1)
-    codeword[codeword] = ~(product(rays[codeword], code.matrix().T) % 2 != 0).any(axis=1)
     if part.sizes is not None and len(rays):
         # A pseudoweight depends only on how often each value occurs.
-        order, starts = classes(narrowed(np.column_stack([np.sort(rays, axis=1), codeword * 1])))
-        totals = np.add.reduceat(holding(part.sizes, part.count)[order], starts)
-        for k, total in zip(order[starts].tolist(), totals.tolist(), strict=True):
-            counts[getattr(pseudoweights(rays[k]), kind), bool(codeword[k])] += total
+        order, starts = classes(narrowed(np.sort(rays, axis=1)))
+        sizes = np.column_stack([part.sizes, _codewords(code, part, part.sizes)])
+        totals = np.add.reduceat(holding(sizes, part.count)[order], starts)
+        for k, (total, codewords) in zip(order[starts].tolist(), totals.tolist(), strict=True):
+            weight = getattr(pseudoweights(rays[k]), kind)
+            counts[weight, True] += codewords
+            counts[weight, False] += total - codewords
     weights = sorted({weight for weight, _ in counts})
     lines = (SpectralLine(w, counts[w, True], counts[w, False]) for w in weights)
     return Spectrum(kind, tuple(lines), listing)
+
+
+def _codewords(code: Code, orbits: Found, sizes: Integers) -> Integers:
+    """How many members of each orbit are codewords."""
+    checks, counts = code.matrix().T, np.zeros_like(sizes)
+    binary = np.flatnonzero((orbits.rays <= 1).all(axis=1))
+
+    def even(rays: Integers) -> Mask:
+        return np.asarray((product(rays[:, 1:], checks) % 2 == 0).all(axis=1))
+
+    if any(len(check) in (1, 2) for check in code.checks):
+        # Such checks tie bits together, and the cone can then have symmetries that the code lacks.
+        for k in binary.tolist():
+            counts[k] = sum(int(even(rays).sum()) for rays in orbits.where(np.array([k])).blocks())
+    else:
+        counts[binary] = np.where(even(orbits.rays[binary]), sizes[binary], 0)
+    return counts

@@ -35,13 +35,18 @@ class Cone:
 
     def normalised(self) -> "Cone":
         """Lines in echelon form, and primitive rays that vanish in its pivot columns."""
+        cleared = self.cleared()
+        return Cone(primitive(cleared.rays), cleared.lines)
+
+    def cleared(self) -> "Cone":
+        """Likewise, but all rays are scaled by one factor, so the map is linear."""
         lines, free, basis = echelon(self.lines)
         if not len(lines):
-            return Cone(primitive(self.rays), lines)
+            return Cone(self.rays, lines)
         inner = product(self.rays, basis.T)
         rays = np.zeros(self.rays.shape, dtype=inner.dtype)
         rays[:, free] = inner
-        return Cone(primitive(rays), lines)
+        return Cone(rays, lines)
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,7 +59,9 @@ class Decomposition:
         """One ray of each orbit."""
         cone, progress = self._cone, self._progress
         height, d = cone.rows.shape
-        with self._checkpoint.following((cone.rows, cone.into), progress) as saved:
+        # What has been explored under one group says too little under a smaller one.
+        problem = cone.rows, cone.into, cone.group.rows, cone.group.colours[None]
+        with self._checkpoint.following(problem, progress) as saved:
             progress.explored |= saved.explored
             if saved.rays:
                 self._add(matrix(saved.rays, d))

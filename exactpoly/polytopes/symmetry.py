@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from exactpoly.errors import LimitError
-from exactpoly.exact.integers import Integers, magnitude, ratios
+from exactpoly.exact.integers import Integers, magnitude, ratios, times
 from exactpoly.exact.linalg import independent_rows
 from exactpoly.polytopes.cones import (
     Cone,
@@ -131,12 +131,14 @@ def symmetry(cone: Cone, by_constraints: bool, frame: Frame, limits: Limits) -> 
     if by_constraints and frame.nonnegative:
         kept = np.vstack([kept, product(frame.functions, dual.basis.T)])
     kept = primitive(product(kept[(kept != 0).any(axis=1)], rows))
-    # The span of the lines is kept just if the rows of its projection matrix are.
+    # The span of the lines is kept just if the rows of its projection matrix are. Doubled, they
+    # cannot trade places with the others, which are primitive.
     if len(along):
-        kept = np.vstack([kept, product(dual_basis(along).T, along)])
+        kept = np.vstack([kept, times(product(dual_basis(along).T, along), 2)])
     group = Group.of(distinct_rows(kept), colours, limits)
     on_dual = _linear_map(dual.basis, rays), _linear_map(rays, dual.basis)
     units = dual_basis(np.vstack([dual.basis, dual.lines]))[: len(rows)]  # rows vanish on lines
+    units = Cone(units, cone.lines).cleared().rays  # so that restored rows are in normal form
     on_rows = reduced(product(dual.basis.T, rows)), _linear_map(rows, units)
     return Symmetry(
         dual, interior, Action(frame.name, group, *on_dual), Action(frame.name, group, *on_rows)

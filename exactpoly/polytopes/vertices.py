@@ -7,7 +7,7 @@ from typing import ClassVar, Unpack
 
 import numpy as np
 
-from exactpoly.exact.integers import Indices, Integers, Mask
+from exactpoly.exact.integers import Indices, Integers, Mask, magnitude
 from exactpoly.exact.rationals import rational_text
 from exactpoly.exact.vectors import Vector
 from exactpoly.polytopes.cones import leading_positive, point_order
@@ -43,7 +43,10 @@ class VertexListing(Listing):
     @property
     def counts(self) -> dict[str, int]:
         points = self._split["vertices"]
-        fractional = points.where(points.rays[:, 0] != 1).count
+        if magnitude(self.found.lines) > 1:  # sliding along such a line can change denominators
+            fractional = sum(int((rows[:, 0] != 1).sum()) for rows in points.blocks())
+        else:
+            fractional = points.where(points.rays[:, 0] != 1).count
         return {"vertices": points.count, "fractional": fractional} | super().counts
 
     @property
