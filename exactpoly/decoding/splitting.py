@@ -8,17 +8,15 @@ Checks are sorted by falling degree, and edges are stored slot by slot: every ch
 then every second edge, and so on. The loops over checks then have no padding and are vectorised.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from functools import partial
 
 import numpy as np
-from numba import njit
 from numpy import float32 as single
 from numpy.typing import NDArray
 
+from exactpoly.exact.compiling import kernel
 from exactpoly.exact.integers import Indices
 
-F = TypeVar("F", bound=Callable[..., object])
 Singles = NDArray[np.float32]
 Graph = tuple[NDArray[np.uint32], Indices, Singles]  # edges' bits, slots' starts, bits' steps
 
@@ -28,10 +26,7 @@ _RELAXATION = 1.8
 _GRID = 2**12  # a pseudocodeword's largest entry; with CERTAIN and 2^20 bits, sums fit in int64
 _REPAIRS = 12
 
-
-def _compiled(function: F) -> F:
-    options: Any = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
-    return cast(F, njit(**options)(function))
+_compiled = partial(kernel, fastmath=True, error_model="numpy")
 
 
 @_compiled
