@@ -1,12 +1,11 @@
 """Points in the coordinates of a model's polytopes."""
 
-import os
 from contextlib import suppress
 
 from exactpoly.errors import InputError
 from exactpoly.files import PathLike, Source
 from exactpoly.formats.model_json import parse_json
-from exactpoly.formats.tokens import Stream, inline, located, rows
+from exactpoly.formats.tokens import Stream, located, rows, source_of
 from exactpoly.marginals.membership import as_marginals
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.models.marginals import Marginals
@@ -14,7 +13,7 @@ from exactpoly.models.marginals import Marginals
 
 def read_marginals(argument: PathLike, model: FactorGraph) -> Marginals:
     """From JSON with `factors` and perhaps `nodes`, or from the same numbers in any layout."""
-    source = Source("the point", os.fspath(argument)) if inline(argument) else Source.read(argument)
+    source = source_of(argument, "the point")
     with located(source):
         if source.text.lstrip().startswith("{"):
             data = parse_json(source)

@@ -4,14 +4,14 @@ import re
 from typing import Any
 
 from exactpoly.exact.rationals import rational
-from exactpoly.files import PathLike, Source
+from exactpoly.files import PathLike
 from exactpoly.formats.model_json import parse_json
-from exactpoly.formats.tokens import inline, located, rows
+from exactpoly.formats.tokens import located, rows, source_of
 
 
 def read_start(argument: PathLike) -> Any:
     """JSON, or a table in each row. A single row, such as ``2,1``, serves for every message."""
-    source = Source("the start", str(argument)) if inline(argument) else Source.read(argument)
+    source = source_of(argument, "the start")
     text = source.text.strip()
     # Between brackets, numpy and MATLAB leave out the commas that JSON needs.
     if text.startswith(("{", "[")) and ("{" in text or not re.search(r";|[\d.]\s+[\d.]", text)):

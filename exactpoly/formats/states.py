@@ -1,7 +1,6 @@
 """States of a model's variables: evidence for some, or an assignment to all."""
 
 import operator
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +10,15 @@ from typing import Any
 from exactpoly.errors import InputError
 from exactpoly.files import PathLike, Source, write_text
 from exactpoly.formats.model_json import parse_json
-from exactpoly.formats.tokens import Stream, inline, integer, integers, line_of, located, rows
+from exactpoly.formats.tokens import (
+    Stream,
+    integer,
+    integers,
+    line_of,
+    located,
+    rows,
+    source_of,
+)
 from exactpoly.models.graphs import Assignment, FactorGraph, Key
 
 _PAIR = re.compile(r"(?<![^\s,;=])([^\s,;=]+)\s*=\s*([^\s,;=]+)")
@@ -19,7 +26,7 @@ _PAIR = re.compile(r"(?<![^\s,;=])([^\s,;=]+)\s*=\s*([^\s,;=]+)")
 
 def read_evidence(argument: PathLike, model: FactorGraph) -> dict[int, int]:
     """States by variable, from a UAI evidence file, a JSON object, or ``rain=yes,x3=0``."""
-    source = _source(argument, "the evidence")
+    source = source_of(argument, "the evidence")
     with located(source):
         pairs = _named_pairs(source, model)
         return _resolved(_counted_pairs(source) if pairs is None else pairs, model)
@@ -27,7 +34,7 @@ def read_evidence(argument: PathLike, model: FactorGraph) -> dict[int, int]:
 
 def read_assignment(argument: PathLike, model: FactorGraph) -> Assignment:
     """A state for every variable: a UAI .MAP file, a list such as ``0,1,1``, or named pairs."""
-    source = _source(argument, "the assignment")
+    source = source_of(argument, "the assignment")
     with located(source):
         if (pairs := _named_pairs(source, model)) is not None:
             fixed = _resolved(pairs, model)
@@ -54,10 +61,6 @@ def _digits(tokens: list[str]) -> list[str]:
 
 def _is_index(token: str) -> bool:
     return token.isascii() and token.isdigit() and len(token) < 19
-
-
-def _source(argument: PathLike, name: str) -> Source:
-    return Source(name, os.fspath(argument)) if inline(argument) else Source.read(argument)
 
 
 def _state(model: FactorGraph, variable: Key, token: str) -> Key:

@@ -63,6 +63,11 @@ def inline(argument: PathLike) -> bool:
     return bool(_INLINE.fullmatch(argument)) and not re.search(r"\.[A-Za-z]{2,}$", argument)
 
 
+def source_of(argument: PathLike, name: str) -> Source:
+    """The file that the argument names, or the argument itself, which messages call `name`."""
+    return Source(name, os.fspath(argument)) if inline(argument) else Source.read(argument)
+
+
 def rows(
     source: Source,
     lines: Iterable[str] | None = None,
