@@ -44,6 +44,9 @@ InputFormat = Annotated[
     str | None, Option(metavar="NAME", help="The format of the input, where it is ambiguous.")
 ]
 InputName = Annotated[str, Argument(help="A file, - for standard input, or a built-in name.")]
+CodeName = Annotated[str, Argument(help="A parity-check matrix: a file, -, or a built-in name.")]
+Point = Annotated[str, Argument(help="A file, -, or the entries, such as 2/3,2/3,2/3.")]
+CertificateName = Annotated[str, Argument(help="A certificate file, or - for standard input.")]
 EvidenceFile = Annotated[
     str | None, Option(metavar="FILE", help="Fix variables: a UAI evidence file, or x0=1,x3=0.")
 ]
@@ -73,11 +76,16 @@ class Destination:
             else:
                 notice = f"{self.certificate} was not written: this result has no certificate"
                 print(notice, file=sys.stderr)
-        if self.output:
-            write_text(self.output, chunks)
-        else:
-            sys.stdout.writelines(chunks)
-            sys.stdout.flush()
+        send(chunks, self.output)
+
+
+def send(chunks: Iterable[str], output: Path | None = None) -> None:
+    """Write to the file, or else to standard output."""
+    if output:
+        write_text(output, chunks)
+    else:
+        sys.stdout.writelines(chunks)
+        sys.stdout.flush()
 
 
 def protect(targets: tuple[Path | None, ...], inputs: tuple[str | Path | None, ...]) -> None:

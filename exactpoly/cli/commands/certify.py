@@ -2,14 +2,16 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from exactpoly.cli.options import (
     CertificateFile,
+    CodeName,
     Destination,
     Format,
     InputFormat,
     Output,
+    Point,
     TimeLimit,
 )
 from exactpoly.decoding import certify as library
@@ -18,8 +20,8 @@ from exactpoly.formats.vectors import read_vector
 
 
 def certify(
-    code: Annotated[str, Argument(help="A parity-check matrix: a file, -, or a built-in name.")],
-    point: Annotated[str, Argument(help="A file, -, or the entries, such as 2/3,2/3,2/3.")],
+    code: CodeName,
+    point: Point,
     snap: Annotated[
         bool, Option("--snap", help="The point is rounded: certify the vertex that it stands for.")
     ] = False,

@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from exactpoly import check as checker
-from exactpoly.cli.options import Destination, EvidenceFile, Format, InputFormat, MaxSat, Output
+from exactpoly.cli.options import (
+    CertificateName,
+    Destination,
+    EvidenceFile,
+    Format,
+    InputFormat,
+    MaxSat,
+    Output,
+)
 from exactpoly.files import Source
 from exactpoly.report.table import Table
 from exactpoly.results import Fields, Result, Standing
@@ -35,7 +43,7 @@ class Verification(Result):
 
 
 def check(
-    certificate: Annotated[str, Argument(help="A certificate file, or - for standard input.")],
+    certificate: CertificateName,
     against: Annotated[
         str | None, Option(metavar="INPUT", help="Require the certificate to be about this input.")
     ] = None,

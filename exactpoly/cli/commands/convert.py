@@ -1,6 +1,5 @@
 """The command `convert`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +13,7 @@ from exactpoly.cli.options import (
     Output,
     TimeLimit,
     protect,
+    send,
 )
 from exactpoly.errors import InputError
 from exactpoly.formats.inputs import chunks, load, save
@@ -54,7 +54,6 @@ def convert(
     if path:
         save(item, path, format=to, digits=digits, time_limit=time_limit)
     elif to:
-        sys.stdout.writelines(chunks(item, to, digits=digits, time_limit=time_limit))
-        sys.stdout.flush()
+        send(chunks(item, to, digits=digits, time_limit=time_limit))
     else:
         raise InputError("name a file to write, or a format with --to")

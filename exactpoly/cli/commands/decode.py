@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from exactpoly.cli.options import (
     CertificateFile,
+    CodeName,
     Destination,
     Format,
     InputFormat,
@@ -25,7 +26,7 @@ from exactpoly.running import Deadline, stopping_on_interrupt
 
 
 def decode(
-    code: Annotated[str, Argument(help="A parity-check matrix: a file, -, or a built-in name.")],
+    code: CodeName,
     llrs: Annotated[
         str, Argument(help="A file with one frame per line, -, or one frame such as 1.5,-2,inf.")
     ],

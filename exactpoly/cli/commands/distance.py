@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from exactpoly.analysis import distance as library
 from exactpoly.cli.options import (
     CertificateFile,
+    CodeName,
     Destination,
     Format,
     InputFormat,
@@ -19,7 +20,7 @@ from exactpoly.running import stopping_on_interrupt
 
 
 def distance(
-    code: Annotated[str, Argument(help="A parity-check matrix: a file, -, or a built-in name.")],
+    code: CodeName,
     pseudoweights: Annotated[
         list[str] | None,
         Option(

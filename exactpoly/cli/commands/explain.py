@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from exactpoly.analysis import explain as library
 from exactpoly.cli.options import (
     CertificateFile,
+    CodeName,
     Destination,
     Format,
     InputFormat,
     Output,
+    Point,
     TimeLimit,
 )
 from exactpoly.formats.inputs import load_code
@@ -18,8 +20,8 @@ from exactpoly.formats.vectors import read_vector
 
 
 def explain(
-    code: Annotated[str, Argument(help="A parity-check matrix: a file, -, or a built-in name.")],
-    point: Annotated[str, Argument(help="A file, -, or the entries, such as 2/3,2/3,2/3.")],
+    code: CodeName,
+    point: Point,
     snap: Annotated[
         bool, Option("--snap", help="The point is rounded: explain the vertex that it stands for.")
     ] = False,

@@ -1,11 +1,10 @@
 """The command `plant`."""
 
-import sys
 from typing import Annotated
 
 from typer import Argument, Option
 
-from exactpoly.cli.options import InputFormat, InputName, Output, protect
+from exactpoly.cli.options import InputFormat, InputName, Output, protect, send
 from exactpoly.formats.inputs import chunks, load_model, save
 from exactpoly.formats.points import read_marginals
 from exactpoly.variational import planting
@@ -33,5 +32,4 @@ def plant(
     if output:
         save(planted, output, format=to)
     else:
-        sys.stdout.writelines(chunks(planted, to or "json"))
-        sys.stdout.flush()
+        send(chunks(planted, to or "json"))

@@ -3,18 +3,18 @@
 import sys
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from exactpoly import check as checker
 from exactpoly.cli.commands.check import REJECTED
-from exactpoly.cli.options import Output, TimeLimit, protect
-from exactpoly.files import Source, write_text
+from exactpoly.cli.options import CertificateName, Output, TimeLimit, protect, send
+from exactpoly.files import Source
 from exactpoly.formats.vipr import vipr_lines
 from exactpoly.running import Deadline
 
 
 def vipr(
-    certificate: Annotated[str, Argument(help="A certificate file, or - for standard input.")],
+    certificate: CertificateName,
     frame: Annotated[
         int | None, Option(metavar="N", help="The frame to export, if there are several.")
     ] = None,
@@ -31,9 +31,4 @@ def vipr(
     except checker.Rejected as error:
         print(f"error: {source.name} is rejected: {error}", file=sys.stderr)
         raise Exit(REJECTED) from None
-    lines = vipr_lines(document, frame, deadline)
-    if output:
-        write_text(output, lines)
-    else:
-        sys.stdout.writelines(lines)
-        sys.stdout.flush()
+    send(vipr_lines(document, frame, deadline), output)
