@@ -186,7 +186,9 @@ def chunks(
     if digits is not None:
         if kind_of(item) != "model":
             raise InputError("only the weights of a model can be rounded")
-        item = import_module("exactpoly.formats.weights").rounded(item, digits)
+        from exactpoly.formats.weights import rounded
+
+        item = rounded(item, digits)
     written: Iterable[str] = chosen.function("write")(item, *chosen.writing)
     return written
 
