@@ -8,7 +8,7 @@ from hypothesis import given, settings, strategies as st
 import exactpoly as ep
 from exactpoly import check
 from exactpoly.exact import linalg
-from exactpoly.exact.kernels import sparse_null_vector
+from exactpoly.exact.peeling import sparse_null_vector
 from tests import small_codes as small
 from tests.certificates import accepts, altered, document, mutants, verified
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from exactpoly.decoding.parity import ParityChecks, spread
 from exactpoly.exact.integers import Integers, holding, magnitude
-from exactpoly.exact.kernels import sparse_null_vector
+from exactpoly.exact.peeling import sparse_null_vector
 from exactpoly.exact.vectors import Vector
 from exactpoly.running import NEVER, Deadline
 

@@ -13,7 +13,7 @@ import numpy as np
 from exactpoly.decoding.geometry import Face
 from exactpoly.decoding.parity import OddSets, ParityChecks
 from exactpoly.exact.integers import Floats, Indices, Mask, holding, magnitude, times
-from exactpoly.exact.kernels import sparse_null_vector
+from exactpoly.exact.peeling import sparse_null_vector
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, zeros
 from exactpoly.lp.highs import DEVEX, VISIBLE

@@ -11,7 +11,7 @@ import numpy as np
 from exactpoly.decoding.geometry import Face, violated_inequality
 from exactpoly.decoding.parity import OddSets, ParityChecks, spread
 from exactpoly.exact.integers import Mask, magnitude
-from exactpoly.exact.kernels import sparse_null_vector
+from exactpoly.exact.peeling import sparse_null_vector
 from exactpoly.exact.vectors import Vector
 from exactpoly.running import NEVER, Deadline
 
