@@ -6,16 +6,12 @@ its l1 distance to each of them is at least 1, so only the nearest pattern can m
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from exactpoly.exact.integers import Floats, Indices, Integers, Mask, holding, magnitude
+from exactpoly.exact.integers import Array, Floats, Indices, Integers, Mask, holding, magnitude
 from exactpoly.exact.vectors import Vector
 from exactpoly.models.codes import Code
-
-Numbers = NDArray[Any]  # floats, or integers over a common denominator
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,7 @@ class OddSets:
     """For each check, the forbidden pattern nearest to a point."""
 
     ones: Mask  # the patterns, edge by edge
-    slacks: Numbers  # by check: the distance less 1, scaled like the point; negative if violated
+    slacks: Array  # by check: the distance less 1, scaled like the point; negative if violated
 
     @property
     def signs(self) -> Indices:
@@ -64,7 +60,7 @@ class ParityChecks:
         self.widest = int(self.degrees.max(initial=1))
         self._filled = np.flatnonzero(self.degrees)
 
-    def per_check(self, operation: np.ufunc, values: Numbers) -> Numbers:
+    def per_check(self, operation: np.ufunc, values: Array) -> Array:
         """Edge values reduced over each check; 0 for an empty check."""
         reduced = np.zeros(len(self.degrees), dtype=values.dtype)
         reduced[self._filled] = operation.reduceat(values, self.starts[self._filled])

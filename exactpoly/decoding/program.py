@@ -12,7 +12,7 @@ import numpy as np
 
 from exactpoly.decoding.geometry import Face
 from exactpoly.decoding.parity import OddSets, ParityChecks
-from exactpoly.exact.integers import Floats, Indices, Mask, holding, magnitude, times
+from exactpoly.exact.integers import Floats, Indices, Mask, holding, magnitude, starts_of, times
 from exactpoly.exact.peeling import sparse_null_vector
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, zeros
@@ -76,7 +76,7 @@ class DecodingProgram:
         """Add the inequalities of the chosen checks, none of them empty."""
         checks = self.checks
         edges = np.flatnonzero(chosen[checks.owners])
-        starts = np.concatenate([[0], np.cumsum(checks.degrees[chosen])])
+        starts = starts_of(checks.degrees[chosen])
         matrix = SparseMatrix(starts, checks.bits[edges], sets.signs[edges], len(self.costs))
         sizes = checks.per_check(np.add, sets.ones.astype(np.int64))[chosen]
         sides = Bounds.between(1 - sizes, None)

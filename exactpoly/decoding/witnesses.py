@@ -13,7 +13,7 @@ from exactpoly.decoding import splitting
 from exactpoly.decoding.parity import OddSets, ParityChecks
 from exactpoly.decoding.program import Decided, DecodingProgram
 from exactpoly.decoding.splitting import CERTAIN, OPEN, REFUTED, WITNESSED
-from exactpoly.exact.integers import Floats, Indices, Integers, Mask, times
+from exactpoly.exact.integers import Floats, Indices, Integers, Mask, starts_of, times
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector
 from exactpoly.lp.basis import AT_LOWER, AT_UPPER, BASIC
@@ -136,7 +136,7 @@ def _layout(checks: ParityChecks) -> tuple[Indices, Indices, Indices]:
     order = np.argsort(-checks.degrees, kind="stable")
     slots = np.arange(len(checks.bits)) - checks.starts[checks.owners]
     edges = np.lexsort((np.argsort(order)[checks.owners], slots))
-    starts = np.concatenate([[0], np.cumsum(np.bincount(slots))])
+    starts = starts_of(np.bincount(slots))
     return order[: starts[1]], edges, starts
 
 

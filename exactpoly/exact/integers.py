@@ -1,11 +1,12 @@
 """Integer arrays that never overflow: int64 while values fit, Python integers beyond."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+Array = NDArray[Any]  # of any kind of number
 Integers = NDArray[Any]  # dtype int64 or object
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -45,6 +46,11 @@ def plus(left: Integers, right: Integers) -> Integers:
 def dot(left: Integers, right: Integers) -> int:
     bound = max(magnitude(left), 1) * max(magnitude(right), 1) * len(left)
     return int(holding(left, bound) @ holding(right, bound))
+
+
+def starts_of(lengths: Indices | Sequence[int]) -> Indices:
+    """Where segments of these lengths start, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 def segment_sums(values: Integers, starts: Indices) -> Integers:

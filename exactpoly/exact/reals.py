@@ -54,15 +54,19 @@ class Enclosure(Real):
         return self.lower, self.upper
 
     def __contains__(self, value: "Real | Extended | int") -> bool:
-        lower, upper = value.bounds(256) if isinstance(value, Real) else (value, value)
+        lower, upper = ends(value, 256)
         return self.lower <= lower and upper <= self.upper
+
+
+def ends(value: Real | Extended | int, bits: int = 160) -> tuple[Extended, Extended]:
+    """The bounds of a Real; any other number is its own."""
+    return value.bounds(bits) if isinstance(value, Real) else (value, value)
 
 
 def ball(value: Real | Extended | int) -> arb:
     """A ball around the value, at flint's current working precision."""
-    lower, upper = value.bounds(ctx.prec) if isinstance(value, Real) else (value, value)
-    ends = [arb(end) if isinstance(end, float) else arb(to_fmpq(end)) for end in (lower, upper)]
-    return ends[0].union(ends[1])
+    lower, upper = (arb(x if isinstance(x, float) else to_fmpq(x)) for x in ends(value, ctx.prec))
+    return lower.union(upper)
 
 
 def decimal(value: Extended, digits: int, rounding: str = ROUND_HALF_EVEN) -> str:

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from exactpoly.exact.rationals import rational
-from exactpoly.exact.reals import Enclosure, Extended, Real
+from exactpoly.exact.reals import Enclosure, Extended, Real, ends
 
 
 def enclose(value: Real | Extended, places: int = 4) -> Enclosure:
@@ -22,5 +22,5 @@ def enclose(value: Real | Extended, places: int = 4) -> Enclosure:
             return end
         return round(rational(end), places) + units * Fraction(10) ** -places
 
-    lower, upper = value.bounds() if isinstance(value, Real) else (value, value)
+    lower, upper = ends(value, 128)
     return Enclosure(widened(lower, -1), widened(upper, 1))

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from exactpoly.exact.integers import Indices, Integers, integers, segment_sums, times
+from exactpoly.exact.integers import Indices, Integers, integers, segment_sums, starts_of, times
 from exactpoly.exact.vectors import Vector
 
 
@@ -26,7 +26,7 @@ class SparseMatrix:
         cls, rows: Indices, columns: Indices, values: Integers, shape: tuple[int, int]
     ) -> Self:
         order = np.argsort(rows, kind="stable")
-        starts = _starts(np.bincount(rows, minlength=shape[0]))
+        starts = starts_of(np.bincount(rows, minlength=shape[0]))
         return cls(starts, columns[order], values[order], shape[1])
 
     @classmethod
@@ -34,7 +34,7 @@ class SparseMatrix:
         kept = [{column: value for column, value in row.items() if value} for row in rows]
         columns = np.array([column for row in kept for column in row], dtype=np.int64)
         values = integers(value for row in kept for value in row.values())
-        return cls(_starts(np.array(list(map(len, kept)), dtype=np.int64)), columns, values, width)
+        return cls(starts_of(list(map(len, kept))), columns, values, width)
 
     @classmethod
     def from_dense(cls, matrix: Integers) -> Self:
@@ -81,7 +81,3 @@ class SparseMatrix:
             np.concatenate([self.values, below.values]),
             self.width,
         )
-
-
-def _starts(lengths: Indices) -> Indices:
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.bits import Bits
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Indices, starts_of
 from exactpoly.models.echelon import Echelon, transposed
 from exactpoly.results import Fields
 
@@ -102,7 +102,7 @@ class Code:
     @cached_property
     def edge_starts(self) -> Indices:
         """Check k owns the edges from ``edge_starts[k]`` up to ``edge_starts[k + 1]``."""
-        return np.cumsum([0, *map(len, self.checks)], dtype=np.int64)
+        return starts_of(list(map(len, self.checks)))
 
     @cached_property
     def columns(self) -> tuple[tuple[int, ...], ...]:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from exactpoly.errors import InputError, LimitError
-from exactpoly.exact.integers import Floats, Indices, Mask
+from exactpoly.exact.integers import Floats, Indices, Mask, starts_of
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.rationals import rational, to_fmpq
 from exactpoly.models import descriptions
@@ -261,7 +261,7 @@ class FactorGraph:
     @cached_property
     def node_starts(self) -> Indices:
         """Where each variable's states begin when all are listed in turn; n + 1 entries."""
-        return np.cumsum([0, *self.sizes], dtype=np.int64)
+        return starts_of(self.sizes)
 
     @cached_property
     def factor_starts(self) -> Indices:
@@ -271,7 +271,7 @@ class FactorGraph:
         sizes = [factor.size for factor in self.factors]
         if sum(sizes) > MAX_COORDINATES:
             raise LimitError(f"the factors' tables have more than {MAX_COORDINATES:,} entries")
-        return np.cumsum([0, *sizes], dtype=np.int64)
+        return starts_of(sizes)
 
     @cached_property
     def energies(self) -> tuple[Energy, ...]:
