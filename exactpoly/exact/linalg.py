@@ -29,15 +29,26 @@ def nullspace(matrix: Matrix) -> Integers:
     >>> nullspace([[1, 2, 3], [0, 2, 2]]).tolist()
     [[-1, -1, 1]]
     """
-    exact = _flint(matrix)
-    rows, pivots, scale = _echelon(exact)
-    free = sorted(set(range(exact.ncols())) - set(pivots))
-    basis = np.zeros((len(free), exact.ncols()), dtype=object)
-    for solution, column in zip(basis, free, strict=True):
-        solution[column] = scale
-        solution[pivots] = [-row[column] for row in rows]
-        solution //= abs(np.gcd.reduce(solution)) * (1 if scale > 0 else -1)
-    return integers(basis)
+    basis = null_basis(*echelon_form(matrix))
+    return integers(basis // np.gcd.reduce(basis, axis=1, keepdims=True, initial=0))
+
+
+def echelon_form(matrix: Matrix | fmpz_mat) -> tuple[Integers, list[int]]:
+    """The nonzero rows of the reduced form, with one positive number as pivots; their columns."""
+    reduced, scale, count = _flint(matrix).rref()
+    sign = 1 if scale > 0 else -1
+    rows = [[sign * int(entry) for entry in row] for row in reduced.tolist()[:count]]
+    pivots = [next(column for column, entry in enumerate(row) if entry) for row in rows]
+    return integers(np.array(rows, dtype=object).reshape(count, reduced.ncols())), pivots
+
+
+def null_basis(form: Integers, pivots: list[int]) -> Integers:
+    """Of an `echelon_form`. On the other columns, it is a positive multiple of the identity."""
+    free = np.delete(np.arange(form.shape[1]), pivots)
+    basis = np.zeros((len(free), form.shape[1]), dtype=form.dtype)
+    basis[np.arange(len(free)), free] = form[0, pivots[0]] if pivots else 1
+    basis[:, pivots] = -form[:, free].T
+    return basis
 
 
 def independent_rows(matrix: Matrix) -> list[int]:
@@ -46,7 +57,7 @@ def independent_rows(matrix: Matrix) -> list[int]:
     >>> independent_rows([[1, 2], [2, 4], [0, 1], [5, 5]])
     [0, 2]
     """
-    return _echelon(_flint(matrix).transpose())[1]
+    return echelon_form(_flint(matrix).transpose())[1]
 
 
 def null_vector(matrix: Matrix) -> list[int] | None:
@@ -73,14 +84,6 @@ def _flint(matrix: Matrix | fmpz_mat) -> fmpz_mat:
     if isinstance(matrix, np.ndarray):
         return fmpz_mat(len(matrix), matrix.shape[1], matrix.ravel().tolist())
     return fmpz_mat([list(map(int, row)) for row in matrix]) if matrix else fmpz_mat(0, 0)
-
-
-def _echelon(matrix: fmpz_mat) -> tuple[list[list[int]], list[int], int]:
-    """The nonzero rows of the reduced echelon form, their pivot columns, and their common pivot."""
-    reduced, scale, count = matrix.rref()
-    rows = [list(map(int, row)) for row in reduced.tolist()[:count]]
-    pivots = [next(column for column, entry in enumerate(row) if entry) for row in rows]
-    return rows, pivots, int(scale) if count else 1
 
 
 def _modular_pivots(matrix: fmpz_mat) -> list[int]:

@@ -17,6 +17,7 @@ from exactpoly.exact.integers import (
     plus,
     times,
 )
+from exactpoly.exact.linalg import echelon_form, null_basis
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,17 +129,9 @@ def echelon(rows: Integers) -> tuple[Integers, Indices, Integers]:
     Pivots are taken from the right, which spares the constant term. On the columns without a
     pivot, the basis is a positive multiple of the identity.
     """
-    width = rows.shape[1]
-    form, scale, rank = fmpz_mat(len(rows), width, rows[:, ::-1].ravel().tolist()).rref()
-    sign = 1 if scale > 0 else -1
-    whole = matrix([[sign * int(x) for x in row] for row in form.tolist()[:rank]], width)
-    pivots = width - 1 - (whole != 0).argmax(axis=1)
-    whole = whole[:, ::-1]
-    free = np.delete(np.arange(width), pivots)
-    basis = np.zeros((len(free), width), dtype=whole.dtype)
-    basis[np.arange(len(free)), free] = abs(int(scale))
-    basis[:, pivots] = -whole[:, free].T
-    return primitive(whole)[::-1], free, basis
+    form, pivots = echelon_form(rows[:, ::-1])
+    free = np.delete(np.arange(rows.shape[1])[::-1], pivots)[::-1]
+    return primitive(form[::-1, ::-1]), free, null_basis(form, pivots)[::-1, ::-1]
 
 
 def leading_positive(rows: Integers) -> Integers:
