@@ -13,8 +13,9 @@ from exactpoly.decoding.pseudoweights import pseudoweights
 from exactpoly.errors import InputError
 from exactpoly.exact.integers import Integers, Mask, holding
 from exactpoly.models.codes import Code, CodeLike, as_code
-from exactpoly.polytopes.cones import classes, narrowed, product
+from exactpoly.polytopes.cones import product
 from exactpoly.polytopes.search import Budget, Found
+from exactpoly.polytopes.sorting import classes, narrowed
 from exactpoly.polytopes.vertices import VertexListing, vertices
 from exactpoly.report.table import Cell, Table
 from exactpoly.results import Fields, Result, Standing

@@ -15,10 +15,11 @@ import numpy as np
 from exactpoly.exact.integers import Integers, integers, magnitude, plus, times
 from exactpoly.polytopes.adjacency import compiled
 from exactpoly.polytopes.checkpoints import Checkpoint, Progress
-from exactpoly.polytopes.cones import first_copies, matrix, orthogonal_part, primitive, product
+from exactpoly.polytopes.cones import matrix, orthogonal_part, primitive, product
 from exactpoly.polytopes.groups import Group
 from exactpoly.polytopes.incremental import DoubleDescription
 from exactpoly.polytopes.limits import Limits
+from exactpoly.polytopes.sorting import first_copies
 
 _MANY_EDGES = 1000  # at one ray; fewer are never worth a recursion
 _WORTH_RECURSION = 5_000_000  # edges times the order of the stabiliser

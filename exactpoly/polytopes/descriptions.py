@@ -8,7 +8,8 @@ import numpy as np
 
 from exactpoly.exact.integers import Integers
 from exactpoly.exact.vectors import Vector
-from exactpoly.polytopes.cones import Cone, leading_positive, point_order, row_order
+from exactpoly.polytopes.cones import Cone, leading_positive
+from exactpoly.polytopes.sorting import point_order, row_order
 from exactpoly.results import Fields
 
 

@@ -6,8 +6,9 @@ from exactpoly.exact.integers import Integers
 from exactpoly.exact.linalg import rank
 from exactpoly.exact.vectors import Vector
 from exactpoly.polytopes import triangulation
-from exactpoly.polytopes.cones import Cone, distinct_rows, product
+from exactpoly.polytopes.cones import Cone, product
 from exactpoly.polytopes.redundancy import Lineality, Reduction, combinations, lineality
+from exactpoly.polytopes.sorting import distinct_rows
 from exactpoly.polytopes.triangulation import Triangulation
 from exactpoly.results import Fields
 from exactpoly.running import NEVER

@@ -11,12 +11,13 @@ import numpy as np
 
 from exactpoly.exact.integers import Indices, Integers, Mask
 from exactpoly.exact.rationals import rational_text
-from exactpoly.polytopes.cones import Cone, row_order
+from exactpoly.polytopes.cones import Cone
 from exactpoly.polytopes.descriptions import HDescription, contradictory, origin
 from exactpoly.polytopes.listings import Listing, Orbit
 from exactpoly.polytopes.polyhedron import Polyhedron
 from exactpoly.polytopes.rows import Constraint, Rows
 from exactpoly.polytopes.search import Keywords, Options
+from exactpoly.polytopes.sorting import row_order
 from exactpoly.polytopes.spelling import Quotients, over_one, separated, spelled
 from exactpoly.report.plain import comma_separated
 from exactpoly.report.table import Table

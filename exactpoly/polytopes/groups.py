@@ -11,8 +11,8 @@ import numpy as np
 from exactpoly.errors import ExactpolyError
 from exactpoly.exact.automorphisms import Graph
 from exactpoly.exact.integers import Floats, Indices, Integers, holding, integers, magnitude
-from exactpoly.polytopes.cones import classes, narrowed, scrambled
 from exactpoly.polytopes.limits import Limits
+from exactpoly.polytopes.sorting import classes, narrowed, scrambled
 
 _BLOCK = 2**22  # entries of the images that are made at a time
 _CACHED = 2**17  # entries that stay in the processor's cache

@@ -10,11 +10,12 @@ from exactpoly.errors import InputError, LimitError, TimeLimitError
 from exactpoly.exact.integers import Indices, Integers, Mask, integers
 from exactpoly.files import PathLike
 from exactpoly.polytopes.checkpoints import Checkpoint
-from exactpoly.polytopes.cones import Cone, Pointed, distinct_rows, matrix, product, reduced
+from exactpoly.polytopes.cones import Cone, Pointed, matrix, product, reduced
 from exactpoly.polytopes.decomposition import Decomposition, SymmetricCone
 from exactpoly.polytopes.engine import Engine, default_engine, dual
 from exactpoly.polytopes.incremental import DoubleDescription
 from exactpoly.polytopes.limits import Limits, MemoryLimitError
+from exactpoly.polytopes.sorting import distinct_rows
 from exactpoly.polytopes.symmetry import Action, Frame, Symmetry, symmetry, within_limits
 from exactpoly.running import Deadline, progress
 

@@ -16,8 +16,6 @@ from exactpoly.exact.linalg import independent_rows
 from exactpoly.polytopes.cones import (
     Cone,
     Pointed,
-    classes,
-    distinct_rows,
     dual_basis,
     echelon,
     inverse,
@@ -29,6 +27,7 @@ from exactpoly.polytopes.cones import (
 from exactpoly.polytopes.groups import Group
 from exactpoly.polytopes.limits import Limits
 from exactpoly.polytopes.redundancy import lineality
+from exactpoly.polytopes.sorting import classes, distinct_rows
 
 MAX_FUNCTIONS = 1000
 MAX_ENTRIES = 2_000_000  # rows times functions

@@ -10,12 +10,13 @@ import numpy as np
 from exactpoly.exact.integers import Indices, Integers, Mask, magnitude
 from exactpoly.exact.rationals import rational_text
 from exactpoly.exact.vectors import Vector
-from exactpoly.polytopes.cones import leading_positive, point_order
+from exactpoly.polytopes.cones import leading_positive
 from exactpoly.polytopes.descriptions import VDescription, generator
 from exactpoly.polytopes.listings import Listing, Orbit
 from exactpoly.polytopes.polyhedron import Polyhedron
 from exactpoly.polytopes.rows import INDEXED, Rows, variable
 from exactpoly.polytopes.search import Found, Keywords, Options
+from exactpoly.polytopes.sorting import point_order
 from exactpoly.polytopes.spelling import Quotients, separated, spelled
 from exactpoly.report.plain import comma_separated
 from exactpoly.report.table import Table

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import exactpoly as ep
-from exactpoly.polytopes import cones, engine
+from exactpoly.polytopes import engine, sorting
 from tests.polyhedra import cube, cut_polytope, random_polyhedron
 
 
@@ -54,9 +54,9 @@ def test_work_that_is_split_between_cores():
 
 
 def test_colliding_hashes_do_not_merge_rows(monkeypatch):
-    monkeypatch.setattr(cones, "scrambled", lambda words: words & np.uint64(1))
+    monkeypatch.setattr(sorting, "scrambled", lambda words: words & np.uint64(1))
     rows = np.random.default_rng(0).integers(0, 3, (500, 4))
-    assert list(map(tuple, cones.distinct_rows(rows))) == list(dict.fromkeys(map(tuple, rows)))
+    assert list(map(tuple, sorting.distinct_rows(rows))) == list(dict.fromkeys(map(tuple, rows)))
 
 
 def test_the_cdd_engine_names_its_extra(monkeypatch):
