@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpz
 
-from exactpoly.inference.buckets import Array
+from exactpoly.exact.integers import Array
 from exactpoly.models.factors import Factor
 
 

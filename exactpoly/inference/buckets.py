@@ -7,10 +7,9 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactpoly.errors import LimitError
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Array, Indices
 from exactpoly.inference.orders import good_order
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.running import NEVER, Deadline, progress
@@ -20,7 +19,6 @@ MAX_KEPT = 2**28  # in all tables together, if a second pass needs the messages
 MAX_TOTAL = 2**33
 _SMALL_RULE = 2**10  # larger rules are not expanded before the width is known
 
-Array = NDArray[Any]
 Scope = tuple[int, ...]  # in the order of elimination, so that tables never need transposing
 
 

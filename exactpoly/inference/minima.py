@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpz
 
+from exactpoly.exact.integers import Array
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.rationals import to_fmpq
-from exactpoly.inference.buckets import Array, Bucket, BucketTree, possible_states
+from exactpoly.inference.buckets import Bucket, BucketTree, possible_states
 from exactpoly.models.graphs import Assignment, FactorGraph, total_energy
 from exactpoly.running import NEVER, Deadline
 

@@ -11,13 +11,13 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from exactpoly.errors import InputError
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Array, Indices
 from exactpoly.exact.logsums import LogSum, ln
 from exactpoly.exact.rationals import rational
 from exactpoly.exact.reals import Enclosure
 from exactpoly.exact.vectors import Vector
 from exactpoly.inference.arithmetic import Arithmetic, Balls, Doubles, Integers, WideDoubles
-from exactpoly.inference.buckets import Array, BucketTree, Scope
+from exactpoly.inference.buckets import BucketTree, Scope
 from exactpoly.models.factors import Factor, WeightTable
 
 _EXACT_WORK = 5e6  # roughly microseconds

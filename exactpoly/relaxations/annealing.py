@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Indices, starts_of
 from exactpoly.models.graphs import Assignment, FactorGraph
-from exactpoly.relaxations.layout import starts_of
 from exactpoly.running import Deadline
 
 _COPIES = 32

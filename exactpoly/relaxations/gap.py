@@ -10,7 +10,7 @@ from functools import cached_property
 from exactpoly.errors import LimitError, TimeLimitError
 from exactpoly.exact.integers import magnitude
 from exactpoly.exact.logsums import Energy, LogSum
-from exactpoly.exact.reals import Enclosure, Extended
+from exactpoly.exact.reals import Enclosure, ends
 from exactpoly.inference.minima import least_energy_assignment
 from exactpoly.inference.orders import good_order
 from exactpoly.inference.sums import weight_bits
@@ -162,12 +162,8 @@ def _difference(left: Energy, right: Energy) -> Energy:
     return difference if exact is None else exact
 
 
-def _ends(value: Energy) -> tuple[Extended, Extended]:
-    return value.bounds(160) if isinstance(value, LogSum) else (value, value)
-
-
 def _between(lower: Energy, upper: Energy) -> Enclosure:
-    return Enclosure(_ends(lower)[0], _ends(upper)[1])
+    return Enclosure(ends(lower)[0], ends(upper)[1])
 
 
 def gap(
@@ -237,7 +233,7 @@ def _by_cycles(search: Search, lower: Energy) -> Iterator[Step]:
             if level.value > lower:
                 lower = level.value
                 yield lower, "cycle inequalities", level
-            idle += _ends(gain)[0] * 200 <= _ends(left)[0]
+            idle += ends(gain)[0] * 200 <= ends(left)[0]
             if lower == search.energy or idle > _IDLE_ROUNDS:
                 return
 
@@ -249,7 +245,7 @@ def _by_ceilings(search: Search, start: Energy, proved: Energy) -> Iterator[Step
     for share in [*_CEILINGS, Fraction(1)]:
         ceiling = search.energy
         if share < 1 and not isinstance(ceiling, float) and not isinstance(start, float):
-            ceiling = start + Fraction(_ends((ceiling - start) * share)[1])
+            ceiling = start + Fraction(ends((ceiling - start) * share)[1])
         if proved < min(ceiling, search.energy) and (tree := search.minimize(ceiling)):
             proved = tree.bound
             yield proved, _BRANCHING, tree

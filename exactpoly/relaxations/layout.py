@@ -13,7 +13,7 @@ from itertools import chain
 
 import numpy as np
 
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Indices, starts_of
 from exactpoly.models.factors import Clause, Factor
 from exactpoly.models.graphs import FactorGraph
 
@@ -98,8 +98,3 @@ class Layout:
             if len(group.shape) > 1:
                 nodes[self.slots_of(group)] = self.nodes_of(group)
         return nodes
-
-
-def starts_of(lengths: Indices | tuple[int, ...] | list[int]) -> Indices:
-    """Where each of several lists begins when they are put end to end, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactpoly.exact.integers import Mask
+from exactpoly.exact.integers import Array, Mask
 from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.models.factors import AllDifferent, whole
 from exactpoly.models.graphs import Assignment, FactorGraph, total_energy
@@ -17,7 +17,7 @@ from exactpoly.relaxations import schedules
 from exactpoly.relaxations.layout import Layout
 from exactpoly.relaxations.local import LocalLP, local_lp, state_names, variable_table
 from exactpoly.relaxations.numbers import Numbers
-from exactpoly.relaxations.passing import Array, batches, fields_of
+from exactpoly.relaxations.passing import batches, fields_of
 from exactpoly.relaxations.program import LocalProgram
 from exactpoly.relaxations.proofs import Messages, by_factor, messages_data, number_data
 from exactpoly.relaxations.propagation import Propagator

@@ -11,17 +11,14 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactpoly.errors import LimitError
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Array, Indices, starts_of
 from exactpoly.exact.logsums import Energy
 from exactpoly.models.factors import Clause, Factor, Parity
-from exactpoly.relaxations.layout import Layout, starts_of
+from exactpoly.relaxations.layout import Layout
 
 MAX_ALL_DIFFERENT = 2**16  # entries, since this one rule has to be expanded
-
-Array = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from exactpoly.exact.logsums import Energy, LogSum
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector, zeros
 from exactpoly.lp.basis import Basis, Hint
+from exactpoly.lp.highs import DANTZIG
 from exactpoly.lp.outcomes import Infeasible, Optimal
 from exactpoly.lp.program import Bounds, Costs, LinearProgram
 from exactpoly.lp.simplex import pivot_to_the_end
@@ -118,7 +119,7 @@ class LocalProgram:
     def solver(self) -> Solver:
         solver = Solver(self.linear, deadline=self.deadline)
         # On these sparse programs of 0s and 1s, the simplest pricing is the quickest.
-        solver.floats.highs.setOptionValue("simplex_dual_edge_weight_strategy", 0)
+        solver.floats.set_pricing(DANTZIG)
         return solver
 
     def _on_columns(self, rows: Rows) -> tuple[SparseMatrix, Bounds]:

@@ -10,7 +10,7 @@ from itertools import compress
 
 import numpy as np
 
-from exactpoly.exact.integers import Mask, integers
+from exactpoly.exact.integers import Mask, integers, starts_of
 from exactpoly.exact.logsums import Energy
 from exactpoly.models.factors import Clause, Factor, Parity
 from exactpoly.relaxations.layout import Layout, is_table
@@ -27,7 +27,7 @@ class Propagator:
         self.rules: dict[int, tuple[tuple[int, ...], Rule]] = {}
         self.watchers: list[list[int]] = [[] for _ in graph.sizes]
         self.culprit = 0  # the factor of the last conflict
-        zeros = np.diff(np.append(0, np.cumsum(forbidden))[layout.entry_starts]).tolist()
+        zeros = np.diff(starts_of(forbidden * 1)[layout.entry_starts]).tolist()
         for index, factor in enumerate(graph.factors):
             if (factor.structured or zeros[index]) and (rule := _rule(factor, hard_from)):
                 self.rules[index] = factor.scope, rule

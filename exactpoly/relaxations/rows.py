@@ -12,11 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from exactpoly.decoding.parity import ParityChecks
-from exactpoly.exact.integers import Floats, Indices, Mask
+from exactpoly.exact.integers import Floats, Indices, Mask, starts_of
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector
 from exactpoly.models.codes import Code
-from exactpoly.relaxations.layout import Group, Layout, starts_of
+from exactpoly.relaxations.layout import Group, Layout
 
 Entries = tuple[Indices, Indices, Indices | int]  # rows, columns and values, which broadcast
 

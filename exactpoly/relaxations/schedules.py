@@ -8,12 +8,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactpoly.exact.integers import Indices, Mask, magnitude
+from exactpoly.exact.integers import Array, Indices, Mask, magnitude, starts_of
 from exactpoly.exact.logsums import Energy
 from exactpoly.models.graphs import Assignment
-from exactpoly.relaxations.layout import Layout, starts_of
+from exactpoly.relaxations.layout import Layout
 from exactpoly.relaxations.numbers import Numbers
-from exactpoly.relaxations.passing import Array, batches, fields_of
+from exactpoly.relaxations.passing import batches, fields_of
 from exactpoly.relaxations.program import LocalProgram
 from exactpoly.running import progress
 

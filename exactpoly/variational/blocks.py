@@ -12,13 +12,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 from flint import arb, fmpq
-from numpy.typing import NDArray
 
-from exactpoly.exact.integers import Indices
+from exactpoly.exact.integers import Array, Indices
 from exactpoly.models.factors import Clause, EnergyTable, Factor, Parity
 
 T = TypeVar("T")
-Array = NDArray[Any]
 Pairs = Iterator[tuple[int, int, Array]]
 
 MAX_TABULATED_RULE = 4

@@ -6,9 +6,9 @@ Floats do the work, with bounds on their rounding errors. What these leave open 
 import numpy as np
 from flint import arb
 
-from exactpoly.exact.integers import Floats
+from exactpoly.exact.integers import Array, Floats
 from exactpoly.running import Deadline
-from exactpoly.variational.blocks import BALLS, EXACT, Array
+from exactpoly.variational.blocks import BALLS, EXACT
 from exactpoly.variational.enclosure import ROOM, dominant_shape
 from exactpoly.variational.jacobians import ENTRY_ERROR, Chart, Sparse, conditionals, narrow
 from exactpoly.variational.network import normalized, sums

@@ -14,9 +14,9 @@ import numpy as np
 from flint import arb, ctx
 from scipy import sparse
 
-from exactpoly.exact.integers import Floats
+from exactpoly.exact.integers import Array, Floats
 from exactpoly.running import NEVER, Deadline
-from exactpoly.variational.blocks import BALLS, LOGS, Array
+from exactpoly.variational.blocks import BALLS, LOGS
 from exactpoly.variational.jacobians import ENTRY_ERROR, Chart, Sparse
 from exactpoly.variational.network import Network
 

@@ -21,8 +21,8 @@ import numpy as np
 from flint import arb, arb_series, ctx
 
 from exactpoly.errors import LimitError
-from exactpoly.exact.integers import Floats, Indices
-from exactpoly.variational.blocks import BALLS, Array
+from exactpoly.exact.integers import Array, Floats, Indices
+from exactpoly.variational.blocks import BALLS
 from exactpoly.variational.jacobians import Chart
 
 MAX_CORNER_WORK = 2**18

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from exactpoly.exact.integers import Floats, Indices
-from exactpoly.variational.blocks import LOGS, Array, Ring
+from exactpoly.exact.integers import Array, Floats, Indices
+from exactpoly.variational.blocks import LOGS, Ring
 from exactpoly.variational.network import Network
 
 Sparse = Any

@@ -16,11 +16,11 @@ import numpy as np
 from flint import ctx
 
 from exactpoly.errors import InputError, LimitError
-from exactpoly.exact.integers import Floats, Indices, Mask
+from exactpoly.exact.integers import Array, Floats, Indices, Mask, starts_of
 from exactpoly.exact.rationals import to_fmpq
 from exactpoly.models.factors import Factor
 from exactpoly.models.graphs import MAX_COORDINATES, FactorGraph
-from exactpoly.variational.blocks import BALLS, EXACT, LOGS, Array, Ring, block, block_key
+from exactpoly.variational.blocks import BALLS, EXACT, LOGS, Ring, block, block_key
 
 Edge = tuple[int, int]  # a factor and a variable
 
@@ -35,7 +35,7 @@ class Network:
         self.edges: list[Edge] = [(a, i) for a, f in enumerate(graph.factors) for i in f.scope]
         self.factor_of, self.variable_of = np.array(self.edges, dtype=np.int64).reshape(-1, 2).T
         sizes = np.array(graph.sizes, dtype=np.int64)
-        self.starts: Indices = np.concatenate([[0], np.cumsum(sizes[self.variable_of])])
+        self.starts = starts_of(sizes[self.variable_of])
         self.size = int(self.starts[-1])
         self.edge_of = np.repeat(np.arange(len(self.edges)), np.diff(self.starts))
         # For each slot, the place of its state in the list of all states of all variables.

@@ -12,12 +12,12 @@ from flint import arb, ctx
 
 from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.algebraic import Algebraic
-from exactpoly.exact.integers import Floats
+from exactpoly.exact.integers import Array, Floats
 from exactpoly.exact.reals import Enclosure, Real
 from exactpoly.models.marginals import Marginals
 from exactpoly.running import NEVER, Deadline
 from exactpoly.variational import curvature
-from exactpoly.variational.blocks import BALLS, EXACT, Array, Ring
+from exactpoly.variational.blocks import BALLS, EXACT, Ring
 from exactpoly.variational.enclosure import BITS, RADIUS, Box
 from exactpoly.variational.jacobians import Chart
 from exactpoly.variational.network import Edge, Network, normalized, pieces, sums

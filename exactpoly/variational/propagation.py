@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from exactpoly.errors import InputError
+from exactpoly.exact.integers import Array
 from exactpoly.exact.rationals import RationalLike, rational, to_fmpq
 from exactpoly.exact.vectors import Vector, vector
 from exactpoly.models.factors import whole
@@ -17,7 +18,7 @@ from exactpoly.models.named_graphs import ModelLike, as_graph
 from exactpoly.report.table import Cell, Table
 from exactpoly.results import Fields, Result, Standing
 from exactpoly.running import NEVER, Deadline
-from exactpoly.variational.blocks import EXACT, Array, others
+from exactpoly.variational.blocks import EXACT, others
 from exactpoly.variational.network import Edge, Network, normalized, pieces
 from exactpoly.variational.starts import Start, exact_start
 from exactpoly.variational.values import shortened

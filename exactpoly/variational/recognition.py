@@ -6,10 +6,10 @@ import numpy as np
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
 from exactpoly.exact.algebraic import Algebraic, root_in
-from exactpoly.exact.integers import Floats
+from exactpoly.exact.integers import Array, Floats
 from exactpoly.exact.rationals import rational, to_fmpq
 from exactpoly.running import Deadline
-from exactpoly.variational.blocks import EXACT, Array
+from exactpoly.variational.blocks import EXACT
 from exactpoly.variational.enclosure import BITS, Box
 from exactpoly.variational.jacobians import ENTRY_ERROR, Chart
 from exactpoly.variational.network import Network, normalized

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from exactpoly.exact.integers import Array
 from exactpoly.exact.reals import Real
-from exactpoly.variational.blocks import Array, Ring
+from exactpoly.variational.blocks import Ring
 from exactpoly.variational.lagrangian import Condition, condition
 from exactpoly.variational.network import Network, normalized, pieces
 from exactpoly.variational.values import logarithm

@@ -9,11 +9,11 @@ import numpy as np
 from flint import arb, ctx
 
 from exactpoly.exact.algebraic import Algebraic
+from exactpoly.exact.integers import Array
 from exactpoly.exact.logsums import ln
 from exactpoly.exact.rationals import rational
 from exactpoly.exact.reals import Enclosure, Extended, Real
 from exactpoly.report.table import Cell
-from exactpoly.variational.blocks import Array
 
 Number = Fraction | Real
 
