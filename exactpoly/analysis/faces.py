@@ -21,7 +21,7 @@ from exactpoly.analysis.symmetry import (
     Permutations,
     limited,
     representatives,
-    stabiliser,
+    stabilizer,
 )
 from exactpoly.decoding.geometry import Face
 from exactpoly.decoding.parity import ParityChecks
@@ -71,7 +71,7 @@ def bound_checks(
         found, bits = CheckFaces(check, goal), checks.code.checks[check]
         program.restart()
         if not _settle(program, found, Region((), True)):
-            found.symmetries = stabiliser(checks.code, check) if symmetric else ()
+            found.symmetries = stabilizer(checks.code, check) if symmetric else ()
             sets = _listed(combinations(bits, 3))
             while sets:
                 remaining = set()

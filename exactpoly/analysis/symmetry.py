@@ -38,7 +38,7 @@ def limited(sets: Sized) -> None:
         raise LimitError(f"there are more than {MAX_SETS:,} sets of bits to examine")
 
 
-def stabiliser(code: Code, check: int) -> Permutations:
+def stabilizer(code: Code, check: int) -> Permutations:
     """Generators of the symmetries that fix a check. More copies than any other has mark it."""
     copies = [code.checks[check]] * max(Counter(code.checks).values())
     marked = Code(code.n, [*code.checks, *copies])

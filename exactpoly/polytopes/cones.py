@@ -35,7 +35,7 @@ class Cone:
     def width(self) -> int:
         return int(self.rays.shape[1])
 
-    def normalised(self) -> "Cone":
+    def normalized(self) -> "Cone":
         """Lines in echelon form, and primitive rays that vanish in its pivot columns."""
         cleared = self.cleared()
         return Cone(primitive(cleared.rays), cleared.lines)

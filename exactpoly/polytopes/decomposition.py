@@ -23,7 +23,7 @@ from exactpoly.polytopes.sorting import first_copies
 
 _MANY_EDGES = 1000  # at one ray; fewer are never worth a recursion
 _WORTH_RECURSION = 5_000_000  # edges times the order of the stabiliser
-_USEFUL_STABILISER = 16
+_USEFUL_STABILIZER = 16
 _MANY_ORBITS = 100  # in the queue; beyond, loading the compiled code pays
 _STARTS = 6
 _REMEMBERED = 2**18
@@ -122,7 +122,7 @@ class Decomposition:
             return cone.rows[:0]
         plain = DoubleDescription(rows, self._limits)
         most = max(_MANY_EDGES, _WORTH_RECURSION // fixing)
-        if plain.run(most if fixing >= _USEFUL_STABILISER else math.inf):
+        if plain.run(most if fixing >= _USEFUL_STABILIZER else math.inf):
             return np.insert(plain.rays, held, 0, axis=1)
         image = primitive(product(ray[None], cone.into))
         sign = 1 if ray[held] > 0 else -1
@@ -133,7 +133,7 @@ class Decomposition:
             rows,
             primitive(np.delete(inside, held)[None])[0],
             orthogonal_part(np.delete(cone.into, held, axis=0), image),
-            cone.group.stabiliser(image[0]),
+            cone.group.stabilizer(image[0]),
         )
         found = Decomposition(tangent, self._limits, self._checkpoint).run()
         return np.insert(found, held, 0, axis=1)

@@ -26,7 +26,7 @@ class HDescription:
     @classmethod
     def from_cone(cls, cone: Cone) -> Self:
         """The normal form, given the extreme rays of the cone of valid inequalities."""
-        cone = cone.normalised()
+        cone = cone.normalized()
         if contradictory(cone.lines):
             return cls.empty(cone.width - 1)
         proper = cone.rays[(cone.rays[:, 1:] != 0).any(axis=1)]
@@ -64,7 +64,7 @@ class VDescription:
     @classmethod
     def from_cone(cls, cone: Cone) -> Self:
         """The normal form, given the extreme rays of the cone over the polyhedron."""
-        cone = cone.normalised()
+        cone = cone.normalized()
         finite = cone.rays[:, 0] > 0
         if not finite.any():
             return cls(cone.rays[:0], cone.rays[:0], cone.rays[:0])

@@ -31,7 +31,7 @@ def irredundance(reduction: Reduction, listed: Integers) -> Fields:
 
 def redundance(given: Cone, listed: Cone) -> Fields:
     """How the other given rows follow from the listed ones."""
-    rows = Cone(given.rays, listed.lines).normalised().rays
+    rows = Cone(given.rays, listed.lines).normalized().rays
     rows = distinct_rows(np.vstack([listed.rays, rows[(rows != 0).any(axis=1)]]))
     count = len(distinct_rows(listed.rays))
     return {"combinations": [_weighted(x) for x in combinations(listed.rays, rows[count:])]}

@@ -55,7 +55,7 @@ class Group:
         colours = np.concatenate([3 * column_colours, 3 * usual + 1, 3 * (pairs // width) + 2])
         return cls(rows, Graph(len(colours), np.column_stack(ends)), _ranks(colours), limits)
 
-    def stabiliser(self, vector: Integers) -> "Group":
+    def stabilizer(self, vector: Integers) -> "Group":
         extra = np.pad(_ranks(vector), (0, len(self.colours) - len(vector)))
         return Group(self.rows, self.graph, _ranks(self.colours * len(vector) + extra), self.limits)
 
@@ -109,7 +109,7 @@ class Group:
         while len(group.generators):
             point = int(np.bincount(orbits).argmax())
             moves = _transversal(point, group.generators)
-            group = group.stabiliser(np.eye(1, width, point, dtype=np.int64)[0])
+            group = group.stabilizer(np.eye(1, width, point, dtype=np.int64)[0])
             orbits = _orbit_labels(group.generators)
             chain.append(_Level(moves, _hashed(orbits + len(chain) * width)[moves.argsort()].T))
         return chain

@@ -63,7 +63,7 @@ def lineality(cone: Cone, deadline: Deadline) -> Lineality:
 def reduction(cone: Cone, deadline: Deadline) -> Reduction:
     subspace = lineality(cone, deadline)
     _, free, basis = echelon(subspace.lines)
-    normal = Cone(cone.rays, subspace.lines).normalised().rays
+    normal = Cone(cone.rays, subspace.lines).normalized().rays
     rays = matrix(
         list(dict.fromkeys(tuple(row) for row in normal.tolist() if any(row))), cone.width
     )

@@ -109,7 +109,7 @@ class Found:
         group = replace(action.group, limits=Limits())
         keys, sizes = group.keys(action.embedded(self.rays))
         table = distinct_rows(np.column_stack([keys, sizes]))
-        rays = Cone(action.restored(integers(table[:, :-1])), self.lines).normalised().rays
+        rays = Cone(action.restored(integers(table[:, :-1])), self.lines).normalized().rays
         return replace(self, rays=rays, sizes=table[:, -1], action=action)
 
 
@@ -122,7 +122,7 @@ def search(cone: Cone, by_constraints: bool, frame: Frame | None, options: Optio
         return _decomposed(known, options)
 
     if (options.engine or default_engine(cone)) == Engine.CDD:
-        converted = dual(cone, limits.deadline, Engine.CDD).normalised()
+        converted = dual(cone, limits.deadline, Engine.CDD).normalized()
         found = Found(converted.rays, converted.lines)
     else:
         pointed = Pointed.dual_of(cone)

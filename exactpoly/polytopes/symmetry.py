@@ -164,5 +164,5 @@ def _full_dimensional(cone: Cone, limits: Limits) -> tuple[Cone, Pointed, Intege
     subspace = lineality(cone, limits.deadline)
     cone = Cone(cone.rays, subspace.lines)
     dual = Pointed.dual_of(cone)
-    inside = Cone(subspace.interior[None], dual.lines).normalised().rays
+    inside = Cone(subspace.interior[None], dual.lines).normalized().rays
     return cone, dual, primitive(product(inside, dual_basis(dual.basis).T))[0]

@@ -17,5 +17,5 @@ def eager(monkeypatch):
     monkeypatch.setattr(search, "_USEFUL_GROUP", 1)
     monkeypatch.setattr(decomposition, "_MANY_EDGES", 0)
     monkeypatch.setattr(decomposition, "_WORTH_RECURSION", 0)
-    monkeypatch.setattr(decomposition, "_USEFUL_STABILISER", 2)
+    monkeypatch.setattr(decomposition, "_USEFUL_STABILIZER", 2)
     monkeypatch.setattr(groups, "_BLOCK", 2**10)
