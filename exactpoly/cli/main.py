@@ -18,7 +18,9 @@ def main(arguments: list[str] | None = None) -> None:
     # Our dense matrices are small: BLAS threads cost more to start and wake than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.stderr.isatty():
-        import_module("exactpoly.cli.progress").install()
+        from exactpoly.cli import progress
+
+        progress.install()
     try:
         _application(arguments)(arguments, prog_name="exactpoly")
     except KeyboardInterrupt:  # while the command was still being imported

@@ -5,10 +5,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from exactpoly.cli.options import (
     CertificateFile,
+    CodeName,
     Destination,
     Format,
     InputFormat,
@@ -31,7 +32,7 @@ MAX_PARAMETERS = 10_000
 
 
 def simulate(
-    code: Annotated[str, Argument(help="A parity-check matrix: a file, -, or a built-in name.")],
+    code: CodeName,
     parameter: Annotated[
         list[str],
         Option(metavar="LIST", help="Eb/N0 in dB, or probabilities: 2,2.5,3 or FROM:STEP:TO."),
