@@ -63,7 +63,7 @@ class _Colour:
     other_starts: Indices
 
 
-def _normalised(logs: Floats, starts: Indices) -> tuple[Floats, Floats]:
+def _normalized(logs: Floats, starts: Indices) -> tuple[Floats, Floats]:
     """Each group as a distribution, and the log of its total."""
     sizes = np.diff(starts, append=len(logs))
     peaks = np.maximum.reduceat(logs, starts)
@@ -109,7 +109,7 @@ class Ascent:
         colour_of = [-1] * graph.n
         levels: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         for variables, factors in trees:
-            taken = {colour_of[u] for v in variables for u in graph.neighbours[v]}
+            taken = {colour_of[u] for v in variables for u in graph.neighbors[v]}
             colour = next(colour for colour in count() if colour not in taken)
             for v in variables:
                 colour_of[v] = colour
@@ -168,10 +168,10 @@ class Ascent:
         fields = np.bincount(colour.own, masses * logs[colour.entries], len(nodes)).astype(float)
         for level in reversed(colour.levels):
             scores = logs[level.entries] + np.bincount(level.members, fields[level.below])
-            self.conditionals[level.entries], totals = _normalised(scores, level.starts)
+            self.conditionals[level.entries], totals = _normalized(scores, level.starts)
             np.add.at(fields, level.above, totals)
         nodes[colour.states] = 0
-        nodes[colour.roots] = _normalised(fields[colour.roots], colour.root_starts)[0]
+        nodes[colour.roots] = _normalized(fields[colour.roots], colour.root_starts)[0]
         for level in colour.levels:
             joint = self.conditionals[level.entries] * nodes[level.above][level.groups]
             np.add.at(nodes, level.below, joint[level.members])

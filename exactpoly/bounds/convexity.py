@@ -9,7 +9,7 @@ from typing import Any
 from exactpoly.bounds.allocation import Allocation, demand, fairest, overloaded, touched
 from exactpoly.bounds.bound import Effort
 from exactpoly.bounds.curvature import bethe_curvature, negative_curvature
-from exactpoly.bounds.engine import Relaxation, maximise
+from exactpoly.bounds.engine import Relaxation, maximize
 from exactpoly.bounds.regions import Regions, Term
 from exactpoly.bounds.tables import Tables
 from exactpoly.errors import InputError, TimeLimitError
@@ -154,4 +154,4 @@ def convex_bethe(
         weights[Term(homes[index], None)] -= share
         if homes[index] != v:  # a factor on v alone has no entropy given v
             weights[Term(homes[index], v)] = share
-    return maximise("convex-bethe", tables, weights, effort)
+    return maximize("convex-bethe", tables, weights, effort)

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from exactpoly.bounds.bound import Effort
-from exactpoly.bounds.engine import Relaxation, maximise
+from exactpoly.bounds.engine import Relaxation, maximize
 from exactpoly.bounds.forests import strengths
 from exactpoly.bounds.regions import (
     Order,
@@ -89,7 +89,7 @@ def mixed_decomposition(
         _require_order(graph, pairs)
     regions, terms = Regions.around(graph, (pair for _, pairs in mixture for pair in pairs))
     listed = [Order(share, [terms[pair] for pair in pairs]) for share, pairs in mixture]
-    return maximise("entropy-decomposition", Tables(regions), listed, effort)
+    return maximize("entropy-decomposition", Tables(regions), listed, effort)
 
 
 def concave_relaxation(
@@ -108,7 +108,7 @@ def concave_relaxation(
     pairs = [(checked_share(weight), _pair(graph, new, given)) for weight, new, given in terms]
     regions, found = Regions.around(graph, (pair for _, pair in pairs))
     weights = mixed((weight, [found[pair]]) for weight, pair in pairs)
-    return maximise("concave-relaxation", Tables(regions), weights, effort)
+    return maximize("concave-relaxation", Tables(regions), weights, effort)
 
 
 def conditional_entropy(

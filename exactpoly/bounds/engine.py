@@ -137,7 +137,7 @@ def _left_out(tables: Tables) -> arb:
     return sum((log_weight_range(factor)[1] for factor in tables.homeless), arb())
 
 
-def maximise(
+def maximize(
     method: str, tables: Tables, entropy: Sequence[Order] | Mapping[Term, Fraction], effort: Effort
 ) -> Relaxation:
     """A mixture of orders bounds the true entropy; mere weights of terms need not."""

@@ -76,7 +76,7 @@ def _iterates(objective: Objective) -> Iterator[Iterate]:
         yield Iterate(x, beliefs, -y[:rows], losses, peaks.sum(), gap)
         ascent = scores - objective.whole * (x / beliefs - 1) - system.totals @ y[rows:]
         try:
-            solve = system.factorised(x, beliefs, z)
+            solve = system.factorized(x, beliefs, z)
         except RuntimeError:  # a singular matrix
             return
         step, dx, dy, dz = _direction(solve, x, z, ascent, missing, loss)

@@ -23,7 +23,7 @@ class Factors:
 
     def update(self, matrix: Any) -> "Factors":
         starts, rows = self._pattern
-        _factorise(starts, rows, matrix.data, self._parents, *self._factors)
+        _factorize(starts, rows, matrix.data, self._parents, *self._factors)
         return self
 
     def solve(self, right: Floats) -> Floats:
@@ -48,7 +48,7 @@ def _elimination_tree(starts: Indices, rows: Indices) -> tuple[Indices, Indices]
 
 
 @njit(cache=True, error_model="numpy")
-def _factorise(
+def _factorize(
     starts: Indices,
     rows: Indices,
     values: Floats,

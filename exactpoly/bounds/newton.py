@@ -59,10 +59,10 @@ class System:
         return order, whole, np.flatnonzero(whole.indices == columns)
 
     @cached_property
-    def _factoriser(self) -> Callable[[Any], Any]:
+    def _factorizer(self) -> Callable[[Any], Any]:
         order, whole, _ = self._pattern
         if len(order) < COMPILED_FROM:
-            return lambda matrix: _factorise(matrix, "NATURAL")
+            return lambda matrix: _factorize(matrix, "NATURAL")
         from exactpoly.bounds.ldl import Factors
 
         return Factors(whole).update
@@ -84,7 +84,7 @@ class System:
         moved[entries] = shares * scales
         return moved
 
-    def factorised(self, x: Floats, beliefs: Floats, z: Floats) -> Solve:
+    def factorized(self, x: Floats, beliefs: Floats, z: Floats) -> Solve:
         tables, (order, whole, diagonal) = self.tables, self._pattern
         rows, bends = len(tables.row_targets), self.objective.given / tables.marginals(x)
         hessian = self.objective.whole / beliefs + np.maximum(z, 10 * _SLACK) / x
@@ -92,7 +92,7 @@ class System:
         slack = self.matrix @ (self.inner * (_SLACK / (hessian + 1 / x) + 1e-13 / hessian))
         hessian -= sums(tables.row_targets, bends, len(x))
         whole.data[diagonal] = np.concatenate([hessian, -slack])[order]
-        factors, added = self._factoriser(whole), np.concatenate([0 * x, slack])[order]
+        factors, added = self._factorizer(whole), np.concatenate([0 * x, slack])[order]
 
         def solve(ascent: Floats, missing: Floats, refine: bool) -> tuple[Floats, Floats]:
             ascent = ascent + sums(tables.row_targets, bends * missing[:rows], len(x))
@@ -108,7 +108,7 @@ class System:
         return solve
 
 
-def _factorise(matrix: Any, order: str) -> Any:
+def _factorize(matrix: Any, order: str) -> Any:
     from scipy.sparse.linalg import splu
 
     options = {"SymmetricMode": True, "Equil": False}
@@ -122,7 +122,7 @@ def _separator_order(tables: Tables) -> Indices:
     count = len(tables.counts)
     clusters, separators = np.array(tables.regions.links, np.int64).reshape(-1, 2).T
     links = coo_array((np.ones(len(clusters)), (clusters, separators)), shape=(count, count))
-    factors = _factorise(links.T @ links + eye_array(count), "MMD_AT_PLUS_A")
+    factors = _factorize(links.T @ links + eye_array(count), "MMD_AT_PLUS_A")
     order = np.argsort(factors.perm_c)
     sizes = (tables.counts * tables.is_separator)[order].astype(float)
     below = (factors.L != 0).T @ sizes

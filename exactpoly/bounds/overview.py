@@ -175,11 +175,11 @@ def log_z_bounds(
     methods: str | Iterable[str] | None = None,
     *,
     weights: RationalLike | VectorLike | None = None,
-    optimise: bool = False,
+    optimize: bool = False,
     iterations: int | None = None,
     time_limit: float | None = None,
 ) -> LogZBounds:
-    """Run the named methods, or all that apply and are quick. `weights` and `optimise` are TRW's.
+    """Run the named methods, or all that apply and are quick. `weights` and `optimize` are TRW's.
 
     >>> found = log_z_bounds("golden-triangle")
     >>> found.log_z, found.log_z in found.bracket
@@ -191,9 +191,9 @@ def log_z_bounds(
         if name not in METHODS:
             raise InputError(f"unknown method {name!r}; choose from {', '.join(METHODS)}")
     chosen = [name for name in METHODS if named is None or name in named]
-    if (weights is not None or optimise) and "trw" not in chosen:
+    if (weights is not None or optimize) and "trw" not in chosen:
         raise InputError("edge weights belong to the method trw")
-    runners = _runners(graph, effort, {"weights": weights, "optimise": optimise}, named is None)
+    runners = _runners(graph, effort, {"weights": weights, "optimize": optimize}, named is None)
     found, skipped = dict[str, Bound | Unproved](), dict[str, str]()
     with progress("Bounding ln Z", len(chosen)) as advance:
         for name in chosen:
@@ -228,7 +228,7 @@ def _runners(
 
     def searching(method: Callable[..., Bound], **options: Any) -> Callable[[], Bound]:
         options |= {"tolerance": _TOLERANCE * graph.n, "iterations": effort.iterations}
-        most = _SECONDS if quick and not options.get("optimise") else math.inf
+        most = _SECONDS if quick and not options.get("optimize") else math.inf
         return lambda: method(graph, time_limit=min(deadline.remaining, most), **options)
 
     return {

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactpoly.bounds.bound import Effort
-from exactpoly.bounds.engine import Relaxation, maximise
+from exactpoly.bounds.engine import Relaxation, maximize
 from exactpoly.bounds.forests import (
     Mixture,
     appearances,
@@ -40,7 +40,7 @@ def trw(
     weights: RationalLike | VectorLike | None = None,
     *,
     forests: Iterable[tuple[RationalLike, Iterable[int]]] | None = None,
-    optimise: bool = False,
+    optimize: bool = False,
     tolerance: float = 0,
     iterations: int | None = None,
     time_limit: float | None = None,
@@ -49,7 +49,7 @@ def trw(
 
     `weights` is one edge weight for all factors on several variables, or one for each; they must
     come from a mixture of forests. Or give that mixture, as pairs (share, indices of factors). By
-    default the weights are as even as a few forests allow; `optimise` then tunes them to the model.
+    default the weights are as even as a few forests allow; `optimize` then tunes them to the model.
 
     >>> round(float(trw("golden-triangle", "2/3").value), 12)
     2.902901609609
@@ -62,9 +62,9 @@ def trw(
         mixture = _given_forests(graph, forests)
     else:
         mixture = balanced(graph) if weights is None else _given(graph, weights, effort.deadline)
-    if optimise and not tables.empty and edges(graph):
-        mixture = _optimised(tables, mixture, effort)
-    found = maximise("trw", tables, _orders(tables.regions, mixture), effort)
+    if optimize and not tables.empty and edges(graph):
+        mixture = _optimized(tables, mixture, effort)
+    found = maximize("trw", tables, _orders(tables.regions, mixture), effort)
     return replace(found, weights=appearances(graph, mixture))
 
 
@@ -72,7 +72,7 @@ def independent(model: ModelLike) -> Relaxation:
     """The crude upper bound that gives each factor on several variables its largest weight."""
     regions = Regions.independent(as_graph(model))
     orders = _orders(regions, {frozenset(): Fraction(1)})
-    return maximise("independent", Tables(regions), orders, Effort.of(0, None, None))
+    return maximize("independent", Tables(regions), orders, Effort.of(0, None, None))
 
 
 def _orders(regions: Regions, mixture: Mixture) -> list[Order]:
@@ -118,7 +118,7 @@ def _given_forests(graph: FactorGraph, forests: Iterable[tuple[Any, Iterable[int
     return mixture
 
 
-def _optimised(tables: Tables, mixture: Mixture, effort: Effort) -> Mixture:
+def _optimized(tables: Tables, mixture: Mixture, effort: Effort) -> Mixture:
     """Frank-Wolfe steps. The bound is convex in the weights, with slopes minus the informations."""
     graph, rough = tables.regions.graph, replace(effort, tolerance=max(effort.tolerance, 1e-8))
     indices = edges(graph)

@@ -221,7 +221,7 @@ class FactorGraph:
         return tuple(map(len, self.factors_of))
 
     @cached_property
-    def neighbours(self) -> tuple[tuple[int, ...], ...]:
+    def neighbors(self) -> tuple[tuple[int, ...], ...]:
         """For each variable, the other variables with which it shares a factor."""
         return tuple(
             tuple(sorted({u for a in factors for u in self.factors[a].scope} - {v}))

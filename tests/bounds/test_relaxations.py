@@ -109,7 +109,7 @@ def test_weights_and_forests_of_larger_factors():
 
 def test_optimised_weights_beat_every_point_of_a_mesh():
     model = ep.ising(ep.cycle(3), [2, -1, "1/2"], ["1/3", 0, 0])
-    tuned = ep.trw(model, optimise=True)
+    tuned = ep.trw(model, optimize=True)
     mesh = [(i, j, 4 - i - j) for i in range(5) for j in range(5 - i)]
     values = [ep.trw(model, [1 - Fraction(k, 4) for k in point]).value for point in mesh]
     assert tuned.value <= min(values) + Fraction(1, 10**7) and verified(tuned)

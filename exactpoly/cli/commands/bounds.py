@@ -36,8 +36,8 @@ def bounds(
         str | None,
         Option(metavar="LIST", help="TRW's edge weights: one for all, a list, or a file."),
     ] = None,
-    optimise: Annotated[
-        bool, Option("--optimise", "--optimize", help="Tune TRW's edge weights to the model.")
+    optimize: Annotated[
+        bool, Option("--optimize", "--optimise", help="Tune TRW's edge weights to the model.")
     ] = False,
     iterations: Annotated[
         int | None, Option(metavar="N", min=0, help="Cut each search off; the bounds still hold.")
@@ -58,7 +58,7 @@ def bounds(
         graph,
         names or None,
         weights=None if weights is None else _weights(weights, len(edges(graph))),
-        optimise=optimise,
+        optimize=optimize,
         iterations=iterations,
         time_limit=time_limit,
     )
