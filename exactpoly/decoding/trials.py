@@ -69,10 +69,10 @@ class Trials:
         """The frames proved to be successes, errors and ties without an LP."""
         code, none = self.channel.code, np.zeros(len(costs), dtype=bool)
         if not costs.any():
-            stuck = _stopping_sets(ParityChecks(code), certainties == 0, self.deadline).any(axis=1)
+            stuck = np.any(_stopping_sets(ParityChecks(code), certainties == 0, self.deadline), 1)
             return ~stuck, none, stuck
         if not (self.witness_first and len(code.edge_bits)):
-            return (costs + certainties > 0).all(axis=1), none, none
+            return np.all(costs + certainties > 0, axis=1), none, none
         from exactpoly.decoding.witnesses import Search
 
         search = Search(code, costs, certainties, deadline=self.deadline, refuting=True)

@@ -1,12 +1,14 @@
 """numba with a quick start. Import this late, like numba itself."""
 
+# mypy: disable-error-code="no-untyped-call"
+
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
