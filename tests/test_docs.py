@@ -16,7 +16,7 @@ from exactpoly.cli import commands
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SESSION = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -26,13 +26,13 @@ def text(page):
 
 @pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if SESSION.search(text(page))], ids=lambda page: page.stem
+    "page", [page for page in PAGES if BLOCK.search(text(page))], ids=lambda page: page.stem
 )
 def test_console_examples_print_what_they_show(page, tmp_path):
     """A page's commands share one empty folder. ``...`` stands for any text."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for session in SESSION.findall(text(page)):
-        for command, shown in COMMAND.findall(session):
+    for block in BLOCK.findall(text(page)):
+        for command, shown in COMMAND.findall(block):
             run = subprocess.run(
                 command.replace("scripts/run", "exactpoly"),
                 shell=True,

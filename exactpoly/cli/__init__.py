@@ -1,1 +1,1 @@
-"""The command line: parse, call the library, hand the result to a renderer."""
+"""The command line, a thin layer over the library."""

@@ -28,7 +28,7 @@ def decode(
 ) -> Decoding:
     """Minimise ``llrs @ x`` over the fundamental polytope, and decide if the optimum is unique.
 
-    A positive LLR favours 0. An infinite one fixes its bit and stays out of the value.
+    An LLR is the cost of setting its bit to 1. An infinite one marks a known bit, at no cost.
     A `syndrome` gives the parity of each check. `witness_first` chooses the compiled search, which
     by default is used when the work repays loading it.
     """

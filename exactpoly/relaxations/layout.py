@@ -66,10 +66,10 @@ class Layout:
         entries, slots = np.zeros((2, len(graph.factors)), dtype=np.int64)
         for (kind, shape), indices in members.items():
             factors = [graph.factors[index] for index in indices]
-            scopes = np.fromiter(chain.from_iterable([f.scope for f in factors]), np.int64)
+            flat = np.fromiter(chain.from_iterable([f.scope for f in factors]), np.int64)
             name = {"clause": "signs", "parity": "parity"}.get(kind)
             parameters = np.array([getattr(factor, name) for factor in factors] if name else [])
-            scopes = scopes.reshape(len(indices), len(shape))
+            scopes = flat.reshape(len(indices), len(shape))
             self.groups.append(Group(kind, shape, np.array(indices), scopes, parameters))
             entries[indices] = math.prod(shape) if kind == "table" else list(map(is_soft, factors))
             slots[indices] = sum(shape) * (len(shape) > 1)
