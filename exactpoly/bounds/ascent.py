@@ -12,8 +12,8 @@ from itertools import count
 import numpy as np
 
 from exactpoly.bounds.forests import Forest, edges, strengths, walk
-from exactpoly.bounds.tables import offsets, ranges
-from exactpoly.exact.integers import Floats, Indices
+from exactpoly.bounds.tables import ranges
+from exactpoly.exact.integers import Floats, Indices, starts_of
 from exactpoly.marginals.local import local_equations
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.running import Deadline
@@ -126,7 +126,7 @@ class Ascent:
         return _Colour(
             np.flatnonzero(chosen[variables]),
             np.flatnonzero(is_root[variables]),
-            offsets(np.diff(graph.node_starts)[is_root])[:-1],
+            starts_of(np.diff(graph.node_starts)[is_root])[:-1],
             [self._level(factors, depth) for factors in levels],
             entries,
             states[chosen[variables[states]]],

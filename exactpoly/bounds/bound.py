@@ -116,10 +116,6 @@ class Bound(Result):
         return certificate_of(self.graph, [self], complete=True) if self.side else None
 
 
-def ends(value: Energy | Real) -> tuple[Extended, Extended]:
-    return value.bounds(160) if isinstance(value, Real) else (value, value)
-
-
 def certificate_of(graph: FactorGraph, bounds: Sequence[Bound], *, complete: bool) -> Certificate:
     proofs = [bound.proof(complete=complete) for bound in bounds]
     claims = [

@@ -17,7 +17,7 @@ from exactpoly.exact.vectors import Vector, vector
 from exactpoly.models.graphs import FactorGraph
 from exactpoly.models.marginals import Marginals
 from exactpoly.models.named_graphs import ModelLike, as_graph
-from exactpoly.report.table import Cell, Table
+from exactpoly.report.table import Cell, Table, or_undecided
 from exactpoly.results import Certificate, Fields, Result, Standing
 from exactpoly.running import Deadline
 
@@ -76,7 +76,7 @@ class Convexity(Result):
     def tables(self) -> Iterator[Table]:
         graph = self.graph
         facts: dict[str, Cell] = {
-            "convex": "undecided" if self.convex is None else self.convex,
+            "convex": or_undecided(self.convex),
             "allocation succeeds": self.allocated,
         }
         if self.overloaded:

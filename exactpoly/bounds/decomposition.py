@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
@@ -22,6 +21,7 @@ from exactpoly.bounds.tables import Tables
 from exactpoly.errors import InputError
 from exactpoly.exact.logsums import LogSum
 from exactpoly.exact.rationals import RationalLike
+from exactpoly.marginals.joints import marginalize
 from exactpoly.models.factors import whole
 from exactpoly.models.graphs import FactorGraph, Key
 from exactpoly.models.marginals import Joint, distribution
@@ -123,11 +123,7 @@ def conditional_entropy(
     masses = distribution(graph, joint)
 
     def of(scope: Scope) -> LogSum:
-        marginal: dict[Scope, Fraction] = {}
-        for x, mass in masses.items():
-            states = tuple(x[v] for v in scope)
-            marginal[states] = marginal.get(states, 0) + mass
-        return entropy(marginal.values())
+        return entropy(marginalize(masses, scope).values())
 
     cluster, condition = _pair(graph, new, given)
     return of(cluster) - of(condition)

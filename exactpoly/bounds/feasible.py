@@ -10,14 +10,11 @@ from exactpoly.exact.vectors import Vector
 from exactpoly.lp.outcomes import Optimal
 from exactpoly.lp.program import Bounds, LinearProgram
 from exactpoly.lp.solver import Solver
-from exactpoly.running import NEVER, Deadline
 
 _UNIT = 2**52
 
 
-def feasible_point(
-    tables: Tables, beliefs: Floats, costs: Floats, deadline: Deadline = NEVER
-) -> Vector | None:
+def feasible_point(tables: Tables, beliefs: Floats, costs: Floats) -> Vector | None:
     """The alive entries of a point near `beliefs`, preferably cheap; None if there is no point."""
     matrix, right = tables.equations
     beliefs = beliefs / tables.totals(beliefs)[tables.owners]
@@ -31,7 +28,7 @@ def feasible_point(
     while True:
         box = Bounds.between(-np.minimum(rounded, reach), np.full(len(rounded), reach))
         program = LinearProgram(prices, matrix, Bounds.between(missing, missing), box)
-        outcome = Solver(program, deadline=deadline, presolve=True).solve()
+        outcome = Solver(program, presolve=True).solve()
         if isinstance(outcome, Optimal):
             moved = outcome.point + Vector(rounded)
             return Vector(moved.numerators, moved.denominator * _UNIT)

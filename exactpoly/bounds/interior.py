@@ -13,8 +13,7 @@ import numpy as np
 from exactpoly.bounds.bound import Effort
 from exactpoly.bounds.newton import Solve, System
 from exactpoly.bounds.objective import Objective
-from exactpoly.bounds.tables import Numbers
-from exactpoly.exact.integers import Floats
+from exactpoly.exact.integers import Array, Floats
 
 _PATIENCE = 4  # steps without progress, once the gap is small
 
@@ -29,7 +28,7 @@ class Iterate:
     gap: float  # an estimate of how far that is from the optimum
 
 
-def step_length(values: Floats, changes: Numbers) -> float:
+def step_length(values: Floats, changes: Array) -> float:
     """The longest step, if at most 2, that keeps the values from turning negative."""
     return 1 / max(float(np.max(-changes / values, initial=0)), 0.5)
 

@@ -3,12 +3,13 @@
 Most of their columns are tiny, and there SuperLU spends most of its time on bookkeeping.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from exactpoly.exact.integers import Floats, Indices
+from exactpoly.exact.compiling import kernel
+from exactpoly.exact.integers import Floats, Indices, starts_of
 
 
 class Factors:
@@ -17,7 +18,7 @@ class Factors:
     def __init__(self, matrix: Any) -> None:
         self._pattern = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
         self._parents, counts = _elimination_tree(*self._pattern)
-        starts = np.concatenate([[0], np.cumsum(counts)])
+        starts = starts_of(counts)
         below, pivots = np.empty(starts[-1], np.uint32), np.empty(len(counts))
         self._factors = starts, below, np.empty(len(below)), pivots
 
@@ -31,7 +32,7 @@ class Factors:
         return solution
 
 
-@njit(cache=True)
+@kernel
 def _elimination_tree(starts: Indices, rows: Indices) -> tuple[Indices, Indices]:
     """Each column's parent, and its number of entries below the diagonal of L."""
     size = len(starts) - 1
@@ -47,7 +48,7 @@ def _elimination_tree(starts: Indices, rows: Indices) -> tuple[Indices, Indices]
     return parents, counts
 
 
-@njit(cache=True, error_model="numpy")
+@partial(kernel, error_model="numpy")
 def _factorize(
     starts: Indices,
     rows: Indices,
@@ -83,7 +84,7 @@ def _factorize(
         pivots[k] = pivot
 
 
-@njit(cache=True, error_model="numpy")
+@partial(kernel, error_model="numpy")
 def _substitute(firsts: Indices, below: Any, entries: Floats, pivots: Floats, x: Floats) -> None:
     for k in range(len(x)):
         value = x[k]

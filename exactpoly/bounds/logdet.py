@@ -17,9 +17,9 @@ from exactpoly.bounds.bound import PRECISION, Bound, Effort, above, below, sharp
 from exactpoly.bounds.moments import Matrix, semidefinite
 from exactpoly.bounds.newton import float_matrix
 from exactpoly.bounds.spectrahedron import Iterate, Program, iterates
-from exactpoly.bounds.tables import SEARCH_RANGE, Numbers, balls, log_weights
+from exactpoly.bounds.tables import SEARCH_RANGE, balls, log_weights
 from exactpoly.errors import InputError, LimitError
-from exactpoly.exact.integers import Floats, Integers, Mask, integers
+from exactpoly.exact.integers import Array, Floats, Integers, Mask, integers
 from exactpoly.exact.rationals import to_fmpq
 from exactpoly.exact.reals import Enclosure
 from exactpoly.exact.sparse import SparseMatrix
@@ -120,7 +120,7 @@ def _search(program: Program, effort: Effort) -> tuple[Iterate, Iterate]:
     return primal, dual
 
 
-def _scaled(values: Numbers) -> Integers:
+def _scaled(values: Array) -> Integers:
     rounded = map(int, np.rint(values * float(_UNIT)).ravel().tolist())
     return np.fromiter(rounded, object).reshape(values.shape)
 
@@ -159,7 +159,7 @@ class _Spins:
         rows = matrix[np.flatnonzero(binding)]
         return Program(noise, (matrix.T @ logs)[1:], rows[:, 1:], rows[:, [0]].toarray().ravel())
 
-    def _logs(self) -> Numbers:
+    def _logs(self) -> Array:
         return np.fromiter((log for f in self.graph.factors for log in log_weights(f)), object)
 
     def _constant(self) -> arb:

@@ -21,6 +21,7 @@ from exactpoly.models.marginals import Marginals
 from exactpoly.models.named_graphs import ModelLike, as_graph
 from exactpoly.relaxations.annealing import annealed
 from exactpoly.relaxations.branching import Search
+from exactpoly.relaxations.local import likeliest
 from exactpoly.relaxations.program import LocalProgram
 from exactpoly.report.table import Cell
 from exactpoly.results import Fields
@@ -150,7 +151,7 @@ def mean_field(
 def ascended(graph: FactorGraph, effort: Effort, naive: MeanField | None = None) -> MeanField:
     """The naive bound; or, given that to start from, the structured one."""
     if naive:
-        word = tuple(int(table.numerators.argmax()) for table in naive.nodes)
+        word = likeliest(naive.nodes)
         safe = np.concatenate([[], *(table.floats() for table in naive.nodes)])
     else:
         word, safe = _good_assignment(graph, effort.deadline), np.zeros(graph.node_starts[-1])

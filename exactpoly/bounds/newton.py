@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from exactpoly.bounds.objective import Objective
-from exactpoly.bounds.tables import Tables, offsets, ranges, sums
+from exactpoly.bounds.tables import Tables, ranges, sums
 from exactpoly.errors import LimitError
-from exactpoly.exact.integers import Floats, Indices
+from exactpoly.exact.integers import Floats, Indices, starts_of
 from exactpoly.exact.sparse import SparseMatrix
 
 MAX_OPERATIONS = 3e9  # in one factorisation
@@ -130,4 +130,4 @@ def _separator_order(tables: Tables) -> Indices:
     if operations > MAX_OPERATIONS:
         raise LimitError(f"a Newton step would take about {operations:.0e} operations")
     kept = order[tables.is_separator[order]]
-    return ranges(offsets(tables.counts)[kept], tables.counts[kept])
+    return ranges(starts_of(tables.counts)[kept], tables.counts[kept])

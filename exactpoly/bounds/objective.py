@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from exactpoly.bounds.regions import Term
-from exactpoly.bounds.tables import Numbers, Tables, balls, sums
+from exactpoly.bounds.tables import Tables, balls, sums
+from exactpoly.exact.integers import Array
 from exactpoly.exact.vectors import Vector, vector
 
 
@@ -18,10 +19,10 @@ class Objective:
 
     tables: Tables
     exact: tuple[Vector, ...]  # `plain`, `given` and `whole`
-    logs: Numbers  # for each entry
-    plain: Numbers  # for each region, the weight of its entropy given nothing
-    given: Numbers  # for each row, the weight of the cluster's entropy given the separator
-    whole: Numbers  # for each entry, the weight of all terms of its region
+    logs: Array  # for each entry
+    plain: Array  # for each region, the weight of its entropy given nothing
+    given: Array  # for each row, the weight of the cluster's entropy given the separator
+    whole: Array  # for each entry, the weight of all terms of its region
 
     @classmethod
     def of(cls, tables: Tables, weights: Mapping[Term, Fraction]) -> Self:
@@ -41,7 +42,7 @@ class Objective:
     def in_balls(self) -> Self:
         """At flint's working precision."""
 
-        def convert(exact: Vector) -> Numbers:
+        def convert(exact: Vector) -> Array:
             tops, places = np.unique(exact.numerators, return_inverse=True)
             return (balls(tops.tolist()) / exact.denominator)[places]
 
@@ -49,7 +50,7 @@ class Objective:
             self.tables, self.exact, self.tables.ball_logs(), *map(convert, self.exact)
         )
 
-    def scores(self, beliefs: Numbers, messages: Numbers | None = None) -> Numbers:
+    def scores(self, beliefs: Array, messages: Array | None = None) -> Array:
         """For each entry, its log weight, its messages, and the surprise of `beliefs` at it.
 
         In balls, the beliefs are whole numbers; their scale cancels.
@@ -60,7 +61,7 @@ class Objective:
         """
         tables, (plain, given, whole) = self.tables, self.exact
         rows = _weighted_logs(self.given, given, tables.marginals(beliefs))
-        scores: Numbers = self.logs - _weighted_logs(self.whole, whole, beliefs)
+        scores: Array = self.logs - _weighted_logs(self.whole, whole, beliefs)
         scores += _weighted_logs(self.plain, plain, tables.totals(beliefs))[tables.owners]
         if messages is not None:
             rows += messages
@@ -69,7 +70,7 @@ class Objective:
         return scores
 
 
-def _weighted_logs(weights: Numbers, exact: Vector, values: Numbers) -> Numbers:
+def _weighted_logs(weights: Array, exact: Vector, values: Array) -> Array:
     """Without the log of 0, which only ever meets a mass of 0."""
     used = np.flatnonzero(exact.numerators)
     used, products = used[values[used] != 0], weights.copy()

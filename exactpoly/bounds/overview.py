@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from exactpoly.bounds.bound import Bound, Effort, certificate_of, ends, shown
+from exactpoly.bounds.bound import Bound, Effort, certificate_of, shown
 from exactpoly.bounds.convexity import convex_bethe
 from exactpoly.bounds.decomposition import entropy_decomposition
 from exactpoly.bounds.logdet import log_det, require_binary_pairwise
@@ -19,7 +19,7 @@ from exactpoly.errors import InputError, LimitError
 from exactpoly.exact.integers import Floats
 from exactpoly.exact.logsums import Energy, ln
 from exactpoly.exact.rationals import RationalLike
-from exactpoly.exact.reals import Enclosure, Extended, Real, decimal
+from exactpoly.exact.reals import Enclosure, Extended, Real, decimal, ends
 from exactpoly.exact.vectors import VectorLike
 from exactpoly.inference.buckets import BucketTree, possible_states
 from exactpoly.inference.sums import sum_product

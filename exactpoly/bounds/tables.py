@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 from flint import arb, ctx, fmpq
-from numpy.typing import NDArray
 
 from exactpoly.bounds.regions import Regions, Scope
 from exactpoly.errors import LimitError
-from exactpoly.exact.integers import Floats, Indices, Mask
+from exactpoly.exact.integers import Array, Floats, Indices, Mask, starts_of
 from exactpoly.exact.rationals import to_fmpq
 from exactpoly.exact.sparse import SparseMatrix
 from exactpoly.exact.vectors import Vector
@@ -21,21 +20,15 @@ from exactpoly.models.factors import Constraint, Factor, WeightTable
 MAX_INCIDENCES = 2**23
 SEARCH_RANGE = 1e9  # the search treats larger differences of energy as this large
 
-Numbers = NDArray[Any]  # floats, balls or Python integers
 
-
-def offsets(lengths: Iterable[int] | Indices) -> Indices:
-    return np.concatenate([[0], np.cumsum(np.fromiter(lengths, np.int64))])
-
-
-def sums(places: Indices, values: Numbers, length: int) -> Numbers:
+def sums(places: Indices, values: Array, length: int) -> Array:
     """For each place, the sum of the values listed for it."""
     totals = np.zeros(length, values.dtype)
     np.add.at(totals, places, values)
     return totals
 
 
-def balls(values: Iterable[Any]) -> Numbers:
+def balls(values: Iterable[Any]) -> Array:
     return np.fromiter(map(arb, values), object)
 
 
@@ -67,7 +60,7 @@ def _projection(shape: tuple[int, ...], axes: tuple[int, ...]) -> Indices:
 
 
 def ranges(starts: Indices, lengths: Indices) -> Indices:
-    return np.repeat(starts - offsets(lengths)[:-1], lengths) + np.arange(lengths.sum())
+    return np.repeat(starts - starts_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
 
 
 class Tables:
@@ -83,9 +76,9 @@ class Tables:
         sizes = list(map(math.prod, self.shapes))
         if sum(sizes[cluster] for cluster, _ in regions.links) > MAX_INCIDENCES:
             raise LimitError(f"its equations would have more than {MAX_INCIDENCES:,} terms")
-        self.sizes, self.starts = np.array(sizes, np.int64), offsets(sizes)
+        self.sizes, self.starts = np.array(sizes, np.int64), starts_of(sizes)
         separators = np.array([separator for _, separator in regions.links], np.int64)
-        self.row_starts = offsets(self.sizes[separators])
+        self.row_starts = starts_of(self.sizes[separators])
         pairs = [(cluster, regions.scopes[separator]) for cluster, separator in regions.links]
         members, rows = self._project(pairs, self.row_starts[:-1])
         targets = ranges(self.starts[separators], self.sizes[separators])
@@ -95,7 +88,7 @@ class Tables:
         self.homeless = [factor for home, factor in homes if home is None]
         self._housed = [factor for home, factor in homes if home is not None]
         pairs = [(home, factor.scope) for home, factor in homes if home is not None]
-        self._tables = offsets(factor.size for factor in self._housed)[:-1]
+        self._tables = starts_of([factor.size for factor in self._housed])[:-1]
         self._places, self._sources = self._project(pairs, self._tables)
         self._energies = np.concatenate([[], *(factor.float_energies for factor in self._housed)])
         logs = sums(self._places, -self._energies[self._sources], self.starts[-1])
@@ -143,14 +136,14 @@ class Tables:
     def empty(self) -> bool:
         return not self.counts.all()
 
-    def maxima(self, values: Numbers) -> Numbers:
+    def maxima(self, values: Array) -> Array:
         """The largest value in each region."""
-        return np.maximum.reduceat(values, offsets(self.counts)[:-1])
+        return np.maximum.reduceat(values, starts_of(self.counts)[:-1])
 
-    def totals(self, values: Numbers) -> Numbers:
+    def totals(self, values: Array) -> Array:
         return sums(self.owners, values, len(self.counts))
 
-    def marginals(self, values: Numbers) -> Numbers:
+    def marginals(self, values: Array) -> Array:
         """The sum of each row's members."""
         return sums(self.member_rows, values[self.members], len(self.row_targets))
 
@@ -162,7 +155,7 @@ class Tables:
         totals = sums(places, table.numerators.astype(object), places.max() + 1)
         return Vector(totals, table.denominator)
 
-    def full(self, values: Numbers) -> Numbers:
+    def full(self, values: Array) -> Array:
         """With zeros at the entries that are not alive."""
         full = np.zeros(len(self.alive), values.dtype)
         full[self.alive] = values
@@ -183,7 +176,7 @@ class Tables:
             spread = sum(float(high - low) for low, high in map(log_weight_range, self.homeless))
         return float(-highest.sum() - self.maxima(self._logs).sum() - spread)
 
-    def ball_logs(self) -> Numbers:
+    def ball_logs(self) -> Array:
         """The log weight of each entry."""
         logs = np.fromiter((log for f in self._housed for log in log_weights(f)), object)
         totals = np.full(len(self.alive), arb())

@@ -4,10 +4,9 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 from fractions import Fraction
 
-from exactpoly.bounds.bound import ends
 from exactpoly.bounds.overview import LogZBounds
 from exactpoly.errors import InputError
-from exactpoly.exact.reals import decimal
+from exactpoly.exact.reals import decimal, ends
 from exactpoly.figures.charts import Axis
 from exactpoly.figures.figure import Figure
 from exactpoly.figures.shapes import (

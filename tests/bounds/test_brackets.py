@@ -9,8 +9,7 @@ from flint import arb, ctx
 from hypothesis import given, settings
 
 import exactpoly as ep
-from exactpoly.bounds.bound import ends
-from exactpoly.exact.reals import ball
+from exactpoly.exact.reals import ball, ends
 from tests.certificates import verified
 from tests.graphs import models
 
