@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import chain, compress, product
+from itertools import chain, compress
 from typing import Any
 
 from .grammar import Rejected, index, indices, items, rational, rationals, record, require, scaled
@@ -54,11 +54,7 @@ class Relaxation:
     def project(self, region: int, part: list[int]) -> list[int]:
         """For each entry of a region's table, its place in a table on some of its variables."""
         require(set(part) <= set(self.scopes[region]), "a region does not contain what it must")
-        sizes, strides, stride = self.graph.sizes, {}, 1
-        for v in reversed(part):
-            strides[v], stride = stride, stride * sizes[v]
-        steps = ([s * strides.get(v, 0) for s in range(sizes[v])] for v in self.scopes[region])
-        return list(map(sum, product(*steps)))
+        return self.graph.places(self.scopes[region], part)
 
     def _mixture(self, listed: Any, orders: Any) -> dict[Term, Fraction]:
         """Each order is a chain rule with some conditioning dropped, and so bounds the entropy."""

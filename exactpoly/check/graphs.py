@@ -82,8 +82,9 @@ class Graph:
 
     def places(self, scope: Iterable[int], part: Sequence[int]) -> list[int]:
         """For each entry of a table on `scope`, its place in one on some of those variables."""
-        strides = {v: math.prod(self.sizes[u] for u in part[k + 1 :]) for k, v in enumerate(part)}
-        places = [0]
+        strides, stride, places = {}, 1, [0]
+        for v in reversed(part):
+            strides[v], stride = stride, stride * self.sizes[v]
         for v in scope:
             steps = [state * strides.get(v, 0) for state in range(self.sizes[v])]
             places = [place + step for place in places for step in steps]

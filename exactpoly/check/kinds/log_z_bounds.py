@@ -1,11 +1,11 @@
 """Lower and upper bounds on ln Z."""
 
 import math
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any
 
 from ..entropy_bounds import entropy_bound, log_weight_range
-from ..grammar import items, record, require, tag
+from ..grammar import items, record, require, rounded, tag
 from ..graphs import Graph, read_graph
 from ..log_det import log_det_bound
 from ..logsums import LogSum, bounds, log_sum
@@ -55,4 +55,4 @@ def _decimal(value: LogSum | float, end: int) -> str:
     if isinstance(value, float):
         return str(value)
     rounding = ROUND_CEILING if end else ROUND_FLOOR
-    return str(Context(15, rounding).divide(*bounds(value)[end].as_integer_ratio()))
+    return str(rounded(bounds(value)[end], way=rounding))
