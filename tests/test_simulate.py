@@ -135,7 +135,7 @@ def test_a_run_that_is_stopped_and_resumed_gives_the_same(tmp_path, monkeypatch)
     whole, ticks, stopped = run(), count(), set()
     monkeypatch.setattr(running.time, "monotonic", lambda: next(ticks))
     for limit in range(15, 1000, 5):
-        result = run(state=tmp_path / "state.json", time_limit=limit)
+        result = run(checkpoint=tmp_path / "checkpoint.json", time_limit=limit)
         if result.complete:
             break
         assert result.standing == "incomplete"
@@ -144,17 +144,17 @@ def test_a_run_that_is_stopped_and_resumed_gives_the_same(tmp_path, monkeypatch)
     assert result.to_dict() == whole.to_dict()
 
 
-def test_a_state_of_something_else_is_refused_and_left_alone(tmp_path):
-    state = tmp_path / "state.json"
-    ep.simulate("hamming-7-4", "bec", "0.5", frames=20, state=state)
-    saved = state.read_text()
+def test_a_checkpoint_of_something_else_is_refused_and_left_alone(tmp_path):
+    checkpoint = tmp_path / "checkpoint.json"
+    ep.simulate("hamming-7-4", "bec", "0.5", frames=20, checkpoint=checkpoint)
+    saved = checkpoint.read_text()
     with pytest.raises(ep.InputError, match="different code and seed"):
-        ep.simulate("example9", "bec", "0.5", seed=1, state=state)
+        ep.simulate("example9", "bec", "0.5", seed=1, checkpoint=checkpoint)
     for damaged in ("[]", "notes", saved[:-9], saved.replace('"errors": 0', '"errors": 1')):
-        state.write_text(damaged)
+        checkpoint.write_text(damaged)
         with pytest.raises(ep.InputError, match="damaged"):
-            ep.simulate("hamming-7-4", "bec", "0.5", state=state)
-        assert state.read_text() == damaged
+            ep.simulate("hamming-7-4", "bec", "0.5", checkpoint=checkpoint)
+        assert checkpoint.read_text() == damaged
 
 
 def test_channels_at_their_ends():

@@ -152,7 +152,7 @@ class Tables:
         places = _projection(
             self.shapes[region], tuple(map(self.regions.scopes[region].index, scope))
         )
-        totals = sums(places, table.numerators.astype(object), places.max() + 1)
+        totals = sums(places, table.numerators.astype(object), int(places.max()) + 1)
         return Vector(totals, table.denominator)
 
     def full(self, values: Array) -> Array:
@@ -192,6 +192,6 @@ class Tables:
         rows = np.concatenate([self.member_rows, sum_rows, np.arange(count)])
         columns = np.concatenate([self.members, entries, self.row_targets])
         values = np.repeat([1, -1], [len(rows) - count, count])
-        right = np.repeat([0, 1], [count, tops.sum()])
+        right = np.repeat([0, 1], [count, int(tops.sum())])
         shape = (len(right), len(self.owners))
         return SparseMatrix.from_entries(rows, columns, values, shape), right

@@ -36,7 +36,7 @@ def simulate(
     seed: int = 0,
     digits: int = 4,
     punctured: Iterable[int] = (),
-    state: PathLike | None = None,
+    checkpoint: PathLike | None = None,
     executor: Executor | None = None,
     time_limit: float | None = None,
 ) -> Simulation:
@@ -44,7 +44,7 @@ def simulate(
 
     A parameter is Eb/N0 in dB or a probability. Each gets `frames` frames, or ends at the frame
     that brings errors and ties up to `errors`. The first `keep` failures are decoded in full.
-    Counts are saved in the file `state`, and go on from there if it exists.
+    Counts are saved in the file `checkpoint`, and go on from there if it exists.
     """
     deadline, code = Deadline(time_limit), as_code(code)
     limits = _Limits(
@@ -56,7 +56,7 @@ def simulate(
     seed, digits = _whole("the seed", seed, 0), _whole("digits", digits, 0, MAX_DIGITS)
     link = Channel(code, str(channel).lower(), seed, digits, unsent)
     qualities = {parameter: link.quality(parameter) for parameter in _parameters(parameters)}
-    ledger, points = Ledger(link, state), []
+    ledger, points = Ledger(link, checkpoint), []
     witness_first = repays_compiling(code, limits.frames * len(qualities))
     for parameter, quality in qualities.items():
         trials, tally = Trials(link, quality, witness_first, deadline), ledger[parameter]

@@ -12,7 +12,7 @@ import exactpoly as ep
 from tests.certificates import verified
 
 # The triangle's table, TRW with weights 2/3, and log-det. For tables (w, 1, 1, w) both have closed
-# forms; the last row comes from root-finding on the gradient at 50 digits.
+# forms; the values for (2, 1, 1, 1) are numerical, to 50 digits.
 TRIANGLES = [
     ([4, 1, 1, 4], "5.08759633523238407500", "5.86384327427727490200"),
     ([1, 4, 4, 1], "5.08759633523238407500", "5.35755090425809232161"),

@@ -37,7 +37,7 @@ def bounds(
         Option(metavar="LIST", help="TRW's edge weights: one for all, a list, or a file."),
     ] = None,
     optimize: Annotated[
-        bool, Option("--optimize", "--optimise", help="Tune TRW's edge weights to the model.")
+        bool, Option("--optimize", help="Tune TRW's edge weights to the model.")
     ] = False,
     iterations: Annotated[
         int | None, Option(metavar="N", min=0, help="Cut each search off; the bounds still hold.")

@@ -51,7 +51,7 @@ def simulate(
     punctured: Annotated[
         str | None, Option(metavar="LIST", help="Bits that are not sent: 0,5,9 or FROM:TO.")
     ] = None,
-    state: Annotated[
+    checkpoint: Annotated[
         Path | None, Option(metavar="FILE", help="Save the counts here, and resume from them.")
     ] = None,
     plot: PlotFile = None,
@@ -65,7 +65,7 @@ def simulate(
 ) -> None:
     """Estimate the frame error rate of LP decoding, with every frame decided exactly."""
     destination = Destination(format, output, certificate, (code,))
-    protect((state, plot), (code, output, certificate))
+    protect((checkpoint, plot), (code, output, certificate))
     figure_format(plot)
     parameters = list(_listed(",".join(parameter), MAX_PARAMETERS))
     unsent = [
@@ -83,7 +83,7 @@ def simulate(
             seed=seed,
             digits=digits,
             punctured=unsent,
-            state=state,
+            checkpoint=checkpoint,
             executor=executor,
             time_limit=time_limit,
         )
