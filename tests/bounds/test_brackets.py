@@ -125,7 +125,7 @@ def test_the_command_s_options(cli):
         return float(bound["value"]["upper"])
 
     assert trw("--weights", "2/3") == pytest.approx(2.902901609609226)
-    assert trw("--weights", "1,1,0", "--optimise") < trw("--weights", "1,1,0") - 0.01
+    assert trw("--weights", "1,1,0", "--optimize") < trw("--weights", "1,1,0") - 0.01
     assert trw("--iterations", 1) > trw() > trw("--evidence", "x0=0")
     hurried = cli("bounds", "grid-3x3", "--time-limit", 0, "--format", "json").json
     assert hurried["standing"] == "incomplete" and hurried["bounds"]
